@@ -1,0 +1,1 @@
+"""The `umore` command: thin commands over the other packages."""

@@ -1,0 +1,28 @@
+"""The entry point. Command modules import what is heavy inside their functions."""
+
+import os
+import sys
+
+import click
+
+from ..model.errors import UmoreError
+from .logs import redact
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="umore")
+def umore() -> None:
+    """Label Italian posts for subjectivity, polarity and irony."""
+
+
+# Commands, one import and one add_command each.
+
+
+def main() -> None:
+    # Serving makes no use of BLAS, whose idle threads would be sized to the host.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        umore(prog_name="umore")
+    except (UmoreError, OSError) as error:
+        click.echo(f"Error: {redact(str(error))}", err=True)
+        sys.exit(1)

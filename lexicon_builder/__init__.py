@@ -1,0 +1,1 @@
+"""Seeds, counts and snapshots of the growing PMI lexicon."""

@@ -1,0 +1,80 @@
+"""64-bit keys for words and features, and tables that look them up from compiled code.
+
+Stored models and lexicons hold these keys, so changing a hash changes their formats.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .compiled import kernel, step
+
+Key = Any  # A uint64 inside a kernel.
+
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@step
+def mix(key: Key, value: Key) -> Key:
+    """Extends `key` by one value. Order matters."""
+    mixed = (np.uint64(key) * np.uint64(31) + np.uint64(value) + np.uint64(1)) * _MULTIPLIER
+    return mixed ^ (mixed >> np.uint64(29))
+
+
+@step
+def hash_chars(chars: np.ndarray, start: int, stop: int) -> Key:
+    """FNV-1a over code points, scrambled so that any of its bits can index a table."""
+    key = np.uint64(0xCBF29CE484222325)
+    for position in range(start, stop):
+        key = (key ^ np.uint64(chars[position])) * np.uint64(0x100000001B3)
+    return mix(key, 0)
+
+
+@step
+def bucket(key: Key, size: int) -> int:
+    """A row in a table whose size is a power of two."""
+    return np.int64(np.uint64(key) & np.uint64(size - 1))  # pyright: ignore[reportReturnType]
+
+
+class KeyTable(NamedTuple):
+    """Open addressing from keys to int32 values. Key 0 marks a free slot."""
+
+    keys: np.ndarray
+    values: np.ndarray
+
+
+def empty_table(capacity: int) -> KeyTable:
+    """A table that stays at most half full with `capacity` keys."""
+    size = 1 << (2 * capacity).bit_length()
+    return KeyTable(np.zeros(size, np.uint64), np.zeros(size, np.int32))
+
+
+def key_table(keys: np.ndarray, values: np.ndarray | None = None) -> KeyTable:
+    """Maps each key to its value, by default its position. Of equal keys the last wins."""
+    table = empty_table(len(keys))
+    values = np.arange(len(keys)) if values is None else values
+    _insert_all(table, keys.astype(np.uint64), values.astype(np.int32))
+    return table
+
+
+@step
+def slot_of(table: KeyTable, key: Key) -> int:
+    """The slot that holds `key`, or the free one where it belongs."""
+    slot = bucket(key, len(table.keys))
+    while table.keys[slot] != key and table.keys[slot] != 0:
+        slot = (slot + 1) & (len(table.keys) - 1)
+    return slot
+
+
+@step
+def find(table: KeyTable, key: Key, missing: int) -> int:
+    slot = slot_of(table, key)
+    return table.values[slot] if table.keys[slot] != 0 else missing
+
+
+@kernel
+def _insert_all(table: KeyTable, keys: np.ndarray, values: np.ndarray) -> None:
+    for index in range(len(keys)):
+        slot = slot_of(table, keys[index])
+        table.keys[slot] = keys[index]
+        table.values[slot] = values[index]

@@ -1,0 +1,1 @@
+"""Text analysis shared by training and serving: tokens, language, tags and lemmas."""

@@ -1,0 +1,1 @@
+"""Training. Needs the `train` extra; nothing that serves a model imports it."""

@@ -1,0 +1,129 @@
+"""The labelled and unlabelled texts of a data folder (its layout is in docs/training.md)."""
+
+import csv
+import gzip
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import UmoreError
+
+# The four served labels, then literal polarity, which is only an auxiliary target.
+TARGETS = ("subj", "opos", "oneg", "iro", "lpos", "lneg")
+UNKNOWN = float("nan")
+# Whole topics that neither the teacher nor the shipped model is trained on.
+DEV_TOPICS = ("grillo", "general-2013-01", "comments-dev", "migration-dev")
+REPORT_TOPICS = ("comments-report",)
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Texts with one row of `targets` each: 0 to 1, or NaN where a label is unknown."""
+
+    texts: list[str]
+    targets: np.ndarray
+    topics: np.ndarray
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[str, Sequence[float], str]]) -> "Examples":
+        texts, targets, topics = zip(*rows, strict=True)
+        return cls(list(texts), np.array(targets, np.float32), np.array(topics))
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __add__(self, other: "Examples") -> "Examples":
+        return Examples(
+            self.texts + other.texts,
+            np.concatenate([self.targets, other.targets]),
+            np.concatenate([self.topics, other.topics]),
+        )
+
+    def take(self, selection: np.ndarray) -> "Examples":
+        rows = np.arange(len(self))[selection]
+        return Examples([self.texts[row] for row in rows], self.targets[rows], self.topics[rows])
+
+    def about(self, topics: Sequence[str]) -> "Examples":
+        return self.take(np.isin(self.topics, topics))
+
+    def trainable(self) -> "Examples":
+        return self.take(~np.isin(self.topics, DEV_TOPICS + REPORT_TOPICS))
+
+
+def required(path: Path) -> Path:
+    if not path.exists():
+        raise UmoreError(f"{path} is missing. docs/training.md lists what a data folder holds.")
+    return path
+
+
+def table(path: Path, delimiter: str = ",", quoted: bool = True) -> list[dict[str, str]]:
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    with required(path).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file, delimiter=delimiter, quoting=quoting))
+
+
+def sentipolc(data: Path) -> Examples:
+    """The training file. Topics other than `general...` are the organisers' `top` = 1."""
+
+    def topic(row: dict[str, str]) -> str:
+        if row["top"] == "1":
+            return "grillo" if "grillo" in row["text"].lower() else "monti"
+        return "general-2013-01" if row["idtwitter"].startswith("28") else "general"
+
+    rows = table(data / "sentipolc16/training_set_sentipolc16.csv")
+    return Examples.of((r["text"], [float(r[name]) for name in TARGETS], topic(r)) for r in rows)
+
+
+def ironita(data: Path) -> Examples:
+    def example(row: dict[str, str]) -> tuple[str, list[float], str]:
+        ironic = float(row["irony"])
+        topic = "satire"
+        if row["topic"] == "HSC":
+            topic = "migration-dev" if _bucket(row["id"], 5) == 0 else "migration"
+        return row["text"], [ironic or UNKNOWN, UNKNOWN, UNKNOWN, ironic, UNKNOWN, UNKNOWN], topic
+
+    # Every TW-BS row is ironic, so they would teach that a topic is a tone.
+    rows = table(data / "extra-labelled/ironita2018-train.csv")
+    return Examples.of(example(row) for row in rows if row["topic"] != "TW-BS")
+
+
+def multiemotions(data: Path) -> Examples:
+    """Comments, split by the video or advert that they are about."""
+
+    def example(row: dict[str, str]) -> tuple[str, list[float], str]:
+        positive, negative, ironic = (float(row[name]) for name in ("POS", "NEG", "SARCASM"))
+        subjective = max(positive, negative, ironic) or UNKNOWN
+        topic = {0: "comments-dev", 1: "comments-report"}.get(_bucket(row["title"], 6), "comments")
+        return row["comment"], [subjective, positive, negative, ironic, UNKNOWN, UNKNOWN], topic
+
+    rows = table(data / "extra-labelled/MultiEmotions-It.tsv", "\t", quoted=False)
+    return Examples.of(example(row) for row in rows if row["UNRELATED"] == "0")
+
+
+def labelled(data: Path) -> Examples:
+    return sentipolc(data) + ironita(data) + multiemotions(data)
+
+
+def lines(path: Path) -> Iterator[str]:
+    opener = gzip.open if path.suffix == ".gz" else open
+    with opener(path, "rt", encoding="utf-8", newline="\n") as file:
+        yield from (line.strip() for line in file)
+
+
+def unlabelled(data: Path, held_out: bool = False) -> dict[str, list[str]]:
+    """Texts by collection. Every tenth line is held out of all training, for benchmarks."""
+    return {
+        path.name.removesuffix(".txt.gz"): [
+            text
+            for number, text in enumerate(lines(path), start=1)
+            if (number % 10 == 0) == held_out and text
+        ]
+        for path in sorted(required(data / "unlabelled").glob("*.txt.gz"))
+    }
+
+
+def _bucket(key: str, buckets: int) -> int:
+    return zlib.crc32(key.encode()) % buckets

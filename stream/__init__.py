@@ -1,0 +1,1 @@
+"""Posts, where they come from, and the stages and transports that they pass through."""

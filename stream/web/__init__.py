@@ -1,0 +1,1 @@
+"""The live page, the evaluation report and the HTTP endpoints."""
