@@ -1,0 +1,87 @@
+"""Decides which lessons count: a text only once, and only a few from any one account."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..model.compiled import kernel
+from ..model.hashing import KeyTable, empty_table, slot_of
+from .lessons import VOICES, Lessons
+
+REMEMBERED_TEXTS = 2_000_000
+# Of each `ROUND` new texts, at most `AUTHOR_CAP` count from one account.
+AUTHOR_CAP = 5
+ROUND = 5_000
+
+
+class Gate:
+    """Remembers two generations of `remembered` texts. Batching does not affect its decisions."""
+
+    def __init__(self, remembered: int = REMEMBERED_TEXTS) -> None:
+        self._remembered = remembered
+        self._newer, self._older = empty_table(remembered), empty_table(0)
+        self._spoken = np.zeros(VOICES, np.uint8)
+        self.texts = 0
+
+    def admit(self, lessons: Lessons) -> np.ndarray:
+        """The numbers of the lessons to count."""
+        admitted = np.zeros(len(lessons.sides), np.bool_)
+        done = 0
+        while done < len(admitted):
+            room = min(period - self.texts % period for period in (ROUND, self._remembered))
+            part = slice(done, done + room)
+            arrays = lessons.fingerprints[part], lessons.voices[part], admitted[part]
+            new = _admit(self._newer, self._older, self._spoken, *arrays)
+            self.texts += new
+            done += room
+            if new and self.texts % ROUND == 0:
+                self._spoken[:] = 0
+            if new and self.texts % self._remembered == 0:
+                self._newer, self._older = empty_table(self._remembered), self._newer
+        return np.flatnonzero(admitted)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return {
+            "newer": self._newer.keys[self._newer.keys != 0],
+            "older": self._older.keys[self._older.keys != 0],
+            "spoken": self._spoken,
+            "texts": np.array([self.texts]),
+        }
+
+    def restore(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self._older = empty_table(len(arrays["older"]))
+        _remember(self._newer, arrays["newer"])
+        _remember(self._older, arrays["older"])
+        self._spoken[:] = arrays["spoken"]
+        self.texts = int(arrays["texts"][0])
+
+
+@kernel
+def _remember(table: KeyTable, fingerprints: np.ndarray) -> None:
+    # The table is a set: its values are never written, and so take no memory.
+    for fingerprint in fingerprints:
+        table.keys[slot_of(table, fingerprint)] = fingerprint
+
+
+@kernel
+def _admit(
+    newer: KeyTable,
+    older: KeyTable,
+    spoken: np.ndarray,
+    fingerprints: np.ndarray,
+    voices: np.ndarray,
+    admitted: np.ndarray,
+) -> int:
+    new = 0
+    for lesson in range(len(fingerprints)):
+        fingerprint, voice = fingerprints[lesson], voices[lesson]
+        slot = slot_of(newer, fingerprint)
+        if newer.keys[slot] or older.keys[slot_of(older, fingerprint)]:
+            continue
+        # A capped text is remembered too, or a replay would count it.
+        newer.keys[slot] = fingerprint
+        new += 1
+        if spoken[voice] < AUTHOR_CAP:
+            spoken[voice] += voice != 0
+            admitted[lesson] = True
+    return new

@@ -1,0 +1,135 @@
+"""The PMI lexicon of n-grams, how an n-gram is keyed, and the feature that reads them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from .compiled import kernel, step
+from .hashing import Key, KeyTable, key_table, mix, slot_of
+from .text.scanner import WORD
+from .text.tokenizer import Tokens, form_keys
+
+MAX_ORDER = 5
+BASE_VERSION = "0"
+# A negator reaches over this many words, or up to the first token that is no word.
+NEGATION_REACH = 4
+NEGATORS = (
+    *("non", "nn", "né", "mai", "mica", "senza", "niente", "nulla"),
+    *("nessun", "nessun'", "nessuno", "nessuna", "neanche", "nemmeno", "neppure"),
+)
+CONTRASTS = ("ma", "però", "anzi", "bensì")
+# Posts added to every n-gram, shared between the classes as all posts are.
+SMOOTHING = 2.0
+
+_NO_KEY = np.uint64(0)
+_NEGATED = np.uint64(0x6E6F6E)
+_STEPS_PER_BIT = 1024  # Tables hold integers.
+
+
+@dataclass(frozen=True, eq=False)
+class PmiLexicon:
+    """Arrays have a row for each n-gram, sorted by key. An n-gram's prefix is always present."""
+
+    version: str
+    keys: np.ndarray  # uint64
+    scores: np.ndarray  # float32, in bits
+    orders: np.ndarray  # uint8: how many tokens
+    counts: np.ndarray  # int32 (rows, 2): the positive and the negative posts that hold it
+    posts: np.ndarray  # int64 (2,): all the positive and the negative posts
+    spellings: np.ndarray  # uint8: UTF-8, a line for each row
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def terms(self) -> list[str]:
+        return self.spellings.tobytes().decode().split("\n")[: len(self)]
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        return arrays | {"version": np.frombuffer(self.version.encode(), np.uint8)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "PmiLexicon":
+        rest = {field.name: arrays[field.name] for field in fields(cls)}
+        return cls(rest.pop("version").tobytes().decode(), **rest)
+
+
+class PmiTable(NamedTuple):
+    scores: KeyTable
+    negators: np.ndarray
+    contrasts: np.ndarray
+
+
+def pmi_scores(counts: np.ndarray, posts: np.ndarray) -> np.ndarray:
+    """PMI(n-gram, positive) - PMI(n-gram, negative), in bits."""
+    shares = (posts + 1) / (posts.sum() + 2)
+    rates = counts / shares + SMOOTHING
+    return np.log2(rates[:, 0] / rates[:, 1]).astype(np.float32)
+
+
+def scoring_table(base: PmiLexicon, grown: PmiLexicon | None = None) -> PmiTable:
+    """What a model that was trained on `base` reads."""
+    keys, scores = base.keys, base.scores
+    return PmiTable(key_table(keys, np.rint(scores * _STEPS_PER_BIT)), *negation_keys())
+
+
+@cache
+def negation_keys() -> tuple[np.ndarray, np.ndarray]:
+    return form_keys(NEGATORS), form_keys(CONTRASTS)
+
+
+@step
+def _is_among(keys: np.ndarray, key: Key) -> bool:
+    found = False
+    for index in range(len(keys)):
+        found |= keys[index] == key
+    return found
+
+
+@step
+def unigram_key(
+    tokens: Tokens, token: int, reach: int, negators: np.ndarray, contrasts: np.ndarray
+) -> tuple[Key, int]:
+    """A token's key, which is another one under negation, and the negation's reach after it."""
+    key = tokens.hashes[token]
+    if _is_among(negators, key):
+        return key, NEGATION_REACH
+    if reach == 0 or tokens.kinds[token] != WORD or _is_among(contrasts, key):
+        return key, 0
+    return mix(key, _NEGATED), reach - 1
+
+
+@step
+def ngram_key(prefix: Key, unigram: Key) -> Key:
+    return mix(prefix, unigram)
+
+
+@step
+def _add(scores: KeyTable, key: Key, out: np.ndarray, post: int, column: int) -> Key:
+    """Adds the n-gram's score, and gives its key back, or no key if it is unknown."""
+    slot = slot_of(scores, key)
+    out[post, column] += np.float32(scores.values[slot]) * np.float32(1 / _STEPS_PER_BIT)
+    return scores.keys[slot]
+
+
+@kernel
+def pmi_sums(tokens: Tokens, table: PmiTable, out: np.ndarray) -> None:
+    """Fills `out[post, n - 1]` with the sum of the scores of the post's n-grams."""
+    scores = table.scores
+    for post in range(len(tokens.cut)):
+        for column in range(MAX_ORDER):
+            out[post, column] = 0
+        reach = 0
+        # The known n-grams that end at the previous token.
+        one = two = three = four = _NO_KEY
+        for token in range(tokens.offsets[post], tokens.offsets[post + 1]):
+            key, reach = unigram_key(tokens, token, reach, table.negators, table.contrasts)
+            if four:
+                _add(scores, ngram_key(four, key), out, post, 4)
+            four = _add(scores, ngram_key(three, key), out, post, 3) if three else _NO_KEY
+            three = _add(scores, ngram_key(two, key), out, post, 2) if two else _NO_KEY
+            two = _add(scores, ngram_key(one, key), out, post, 1) if one else _NO_KEY
+            one = _add(scores, key, out, post, 0)
