@@ -5,7 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from ..model.pmi import BASE_VERSION, PmiLexicon, pmi_scores
+from ..model.pmi import BASE_VERSION, PmiLexicon
+from ..model.pmi_scores import pmi_scores
 from .counts import ORDER, Counts
 from .gate import Gate
 from .lessons import LessonReader

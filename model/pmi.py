@@ -9,6 +9,7 @@ import numpy as np
 
 from .compiled import kernel, step
 from .hashing import Key, KeyTable, key_table, mix, slot_of
+from .pmi_scores import grown_scores
 from .text.scanner import WORD
 from .text.tokenizer import Tokens, form_keys
 
@@ -21,8 +22,6 @@ NEGATORS = (
     *("nessun", "nessun'", "nessuno", "nessuna", "neanche", "nemmeno", "neppure"),
 )
 CONTRASTS = ("ma", "però", "anzi", "bensì")
-# Posts added to every n-gram, shared between the classes as all posts are.
-SMOOTHING = 2.0
 
 _NO_KEY = np.uint64(0)
 _NEGATED = np.uint64(0x6E6F6E)
@@ -63,17 +62,24 @@ class PmiTable(NamedTuple):
     contrasts: np.ndarray
 
 
-def pmi_scores(counts: np.ndarray, posts: np.ndarray) -> np.ndarray:
-    """PMI(n-gram, positive) - PMI(n-gram, negative), in bits."""
-    shares = (posts + 1) / (posts.sum() + 2)
-    rates = counts / shares + SMOOTHING
-    return np.log2(rates[:, 0] / rates[:, 1]).astype(np.float32)
-
-
 def scoring_table(base: PmiLexicon, grown: PmiLexicon | None = None) -> PmiTable:
     """What a model that was trained on `base` reads."""
-    keys, scores = base.keys, base.scores
+    keys, scores = (base.keys, base.scores) if grown is None else blend(base, grown)
     return PmiTable(key_table(keys, np.rint(scores * _STEPS_PER_BIT)), *negation_keys())
+
+
+def blend(base: PmiLexicon, grown: PmiLexicon) -> tuple[np.ndarray, np.ndarray]:
+    """The keys of both lexicons, sorted, and the scores that the model gets for them."""
+    keys, rows = np.unique(np.concatenate([base.keys, grown.keys]), return_inverse=True)
+    orders = np.empty(len(keys), np.uint8)
+    orders[rows] = np.concatenate([base.orders, grown.orders])
+    before, added = np.zeros((2, len(keys), 2))
+    before[rows[: len(base)]], added[rows[len(base) :]] = base.counts, grown.counts
+    scores = np.empty(len(keys), np.float32)
+    for order in range(1, MAX_ORDER + 1):
+        same = orders == order
+        scores[same] = grown_scores(before[same], added[same], base.posts, grown.posts)
+    return keys, scores
 
 
 @cache
