@@ -1,0 +1,1 @@
+"""What the live page remembers: counts over time, and the posts behind them."""
