@@ -37,7 +37,7 @@ def grown_scores(
     change = pmi_scores(pooled, posts) - scores
     change -= np.quantile(change[known], 0.5, weights=seen[known], method="inverted_cdf")
 
-    error = _standard_error(np.where(known[:, None], before, pooled))
+    error = standard_error(np.where(known[:, None], before, pooled))
     within = np.clip(change, -error, error)
     beyond = np.clip(change - within, -MAX_NEW_SCORE, MAX_NEW_SCORE)
     change = np.where(known, within, beyond) * touched
@@ -50,6 +50,6 @@ def grown_scores(
     return scores + change * (np.sqrt(allowed / asked) if asked > allowed else 1)
 
 
-def _standard_error(counts: np.ndarray) -> np.ndarray:
+def standard_error(counts: np.ndarray) -> np.ndarray:
     """Of a ratio of two counts, in bits."""
     return np.sqrt((1 / (counts + SMOOTHING / 2)).sum(1)) / np.log(2)

@@ -1,0 +1,46 @@
+"""Where the seeds, the counts and the snapshots are."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ...lexicon_builder.seeds import Seeds, parse_seeds, shipped_seeds
+from ...lexicon_builder.shelf import FolderBlobs, Shelf
+from ...lexicon_builder.snapshots import decode
+from ...model.pmi import BASE_VERSION, PmiLexicon
+from ..kafka.settings import KafkaSettings
+from .settings import SeedSettings
+
+
+def read_seeds(settings: SeedSettings) -> Seeds:
+    if settings.seeds is None:
+        return shipped_seeds()
+    return parse_seeds(settings.seeds.read_text("utf-8-sig"), str(settings.seeds))
+
+
+def counts_folder(state: Path) -> Path:
+    return state / "lexicon"
+
+
+@contextmanager
+def open_shelf(state: Path, kafka: KafkaSettings | None = None) -> Iterator[Shelf]:
+    """The lexicon topic if there is a broker, else the state folder."""
+    if kafka is None or not kafka.kafka:
+        yield Shelf(FolderBlobs(counts_folder(state) / "snapshots"))
+        return
+    # A run without a broker need not wait for the clients to load.
+    from ..kafka.lexicon_blobs import KafkaBlobs
+
+    with closing(KafkaBlobs(kafka)) as blobs:
+        yield Shelf(blobs)
+
+
+def chosen_lexicon(choice: str, state: Path, kafka: KafkaSettings | None) -> PmiLexicon | None:
+    """The snapshot that a `--lexicon` names; None for the model's own lexicon."""
+    if choice == BASE_VERSION:
+        return None
+    if Path(choice).is_file():
+        return decode(Path(choice).read_bytes(), choice)
+    with open_shelf(state, kafka) as shelf:
+        version = shelf.resolve(choice)
+        return None if version == BASE_VERSION else shelf.load(version)
