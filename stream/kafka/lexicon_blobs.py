@@ -31,6 +31,7 @@ class KafkaBlobs:
         self._offsets: dict[str, int] = {}
         self._parts: dict[str, int] = {}
         self._indexed = 0
+        self._patience = int(kafka.kafka_timeout * 1000)
 
     def close(self) -> None:
         self._consumer.close()
@@ -41,7 +42,7 @@ class KafkaBlobs:
                 if not self._consumer.partitions_for_topic(self._partition.topic):
                     return []
                 self._consumer.assign([self._partition])
-            end = self._consumer.end_offsets([self._partition])[self._partition]
+            end = self._consumer.end_offsets([self._partition], self._patience)[self._partition]
             if end < self._indexed:  # The topic was made anew.
                 self._offsets, self._parts, self._indexed = {}, {}, 0
             for record in self._records(self._indexed, end):
@@ -103,7 +104,7 @@ class KafkaBlobs:
             return
         self._consumer.seek(self._partition, start)
         heard = monotonic()
-        while (self._consumer.position(self._partition) or 0) < end:
+        while (self._consumer.position(self._partition, 200) or 0) < end:
             if records := self._consumer.poll(200).get(self._partition):
                 yield from (record for record in records if record.offset < end)
                 heard = monotonic()

@@ -63,7 +63,7 @@ def _assign(consumer: KafkaConsumer, topic: str, grower: Grower) -> None:
 
 def _lag(consumer: KafkaConsumer, patience: int) -> int:
     ends = consumer.end_offsets(list(consumer.assignment()), timeout_ms=patience)
-    return sum(max(end - (consumer.position(part) or 0), 0) for part, end in ends.items())
+    return sum(max(end - (consumer.position(part, patience) or 0), 0) for part, end in ends.items())
 
 
 def _learn(polled: dict[TopicPartition, list], grower: Grower) -> None:
