@@ -28,7 +28,7 @@ class SourceSettings(Struct, frozen=True):
         bool,
         setting(
             "Also collect the posts that hold a seed of the lexicon: as keywords with --bluesky,"
-            " else as rules of the X stream."
+            " as queries with --x-search, else as rules of the X stream."
         ),
     ] = False
     source_language: Annotated[

@@ -1,0 +1,172 @@
+"""What every live source shares: a supervised reading thread, batching, and commits.
+
+A new source subclasses `LiveSource` and writes `follow`.
+"""
+
+import logging
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from threading import Event, Lock, Thread
+from typing import Any
+
+from ..metric_series import SourceName, SourceState
+from ..metrics import Metrics
+from ..posts import Batch
+from .backoff import Backoff, Setback
+from .journal import Journal, encoded
+
+log = logging.getLogger(__name__)
+
+_TICK = 0.025
+_LONGEST_QUIET = 0.5
+# A last resort: whoever drains `batches` is expected to keep up, and to buffer.
+_MOST_WAITING_POSTS = 100_000
+# A connection that lasted this long was sound. It keeps reconnects under X's 50 in 15 minutes.
+_STEADY_SECONDS = 20
+
+
+class LiveSource(ABC):
+    """A `Source`, good for one call of `batches`."""
+
+    live = True
+    name: SourceName
+
+    def __init__(self, journal: Journal, metrics: Metrics) -> None:
+        self.journal, self.metrics = journal, metrics
+        self.backoff = Backoff()
+        self.closing = Event()
+        self._claim = journal.claim()
+        self._lock = Lock()
+        self._waiting = Batch()
+        self._serial = 0
+        self._threads: list[Thread] = []
+        self._failure: Exception | None = None
+        self._problem: str | None = None
+        self._connected_at: float | None = None
+        self.report("connecting", f"{self.name} is not connected yet.")
+
+    @abstractmethod
+    def follow(self) -> None:
+        """Connects, calls `connected`, and `emit`s until `closing`. Called again when it returns.
+
+        Raises `Setback` for a failure that may pass. Any other error ends the source.
+        """
+
+    def interrupt(self) -> None:  # noqa: B027
+        """Called from another thread at the end, to wake `follow` from a read that blocks."""
+
+    def problem(self) -> str | None:
+        """Why no posts can arrive now, if so: a readiness check."""
+        return self._problem
+
+    def batches(self, stop: Event) -> Iterator[Batch]:
+        if self.closing.is_set():
+            raise RuntimeError("This source has ended: open a new one.")
+        self.spawn(self._supervise)
+        try:
+            due = 0.0
+            while not stop.wait(_TICK) and not self.closing.is_set():
+                if self._waiting.posts or time.monotonic() >= due:
+                    due = time.monotonic() + _LONGEST_QUIET
+                    yield self._take()
+        finally:
+            self._close()
+        yield self._take()
+        if self._failure:
+            raise self._failure
+
+    def commit(self, batch: Batch) -> None:
+        if batch.cursor is not None:
+            self.journal.commit(batch.cursor)
+
+    def emit(self, batch: Batch, positions: dict[str, Any] | None = None) -> None:
+        """Delivers what is new in `batch`. The positions are saved once that is stored."""
+        while len(self._waiting.posts) > _MOST_WAITING_POSTS and not self.closing.wait(_TICK):
+            pass
+        with self._lock:
+            self._serial += 1
+            waiting = self._waiting
+            for post in batch.posts:
+                withdrawn = self.journal.withdrawn(post.id) if self.journal.keep_days else None
+                if withdrawn is None or (post.deleted and not withdrawn):
+                    waiting.posts.append(post)
+                    self.journal.note_post(self._serial, post)
+                else:
+                    waiting.ignored["repeat"] += 1
+            waiting.rejected += batch.rejected
+            waiting.ignored.update(batch.ignored)
+            waiting.cursor = self._serial
+            self.journal.note_positions(self._serial, encoded(positions or {}))
+        self.metrics.source_heard(self.name)
+
+    def begin_at(self, positions: dict[str, Any]) -> None:
+        """Saves where a first start began, so that a crash before any commit loses nothing."""
+        self.journal.save(encoded(positions))
+
+    def connected(self) -> None:
+        self._connected_at = time.monotonic()
+        self.report("connected", None)
+
+    def report(self, state: SourceState, problem: str | None) -> None:
+        self._problem = problem
+        self.metrics.source_state(self.name, state)
+
+    def gap(self, start: float, end: float, cause: str) -> None:
+        """Makes known a stretch of time whose posts will never be delivered."""
+        log.warning("Gap: posts from %s to %s are missing. %s", utc(start), utc(end), cause)
+        self.metrics.gap(self.name, end - start)
+
+    def spawn(self, work: Callable[[], None]) -> None:
+        """Runs `work` on a thread of its own, whose failure is the source's."""
+
+        def guarded() -> None:
+            try:
+                work()
+            except Exception as error:
+                if not self.closing.is_set():
+                    self._failure = error
+                    self.closing.set()
+
+        self._threads.append(Thread(target=guarded, name=f"umore-{self.name}", daemon=True))
+        self._threads[-1].start()
+
+    def _supervise(self) -> None:
+        while not self.closing.is_set():
+            self._connected_at = None
+            try:
+                self.follow()
+            except Setback as setback:
+                if not self.closing.is_set():
+                    self._wait_out(setback)
+
+    def _wait_out(self, setback: Setback) -> None:
+        if self._connected_at and time.monotonic() - self._connected_at > _STEADY_SECONDS:
+            self.backoff.reset()
+        wait = self.backoff.after(setback)
+        log.warning("%s Trying again %s.", setback, f"in {wait:.3g} s" if wait else "now")
+        self.report("retrying", str(setback))
+        self.metrics.reconnect(self.name, setback.cause)
+        self.closing.wait(wait)
+
+    def _take(self) -> Batch:
+        with self._lock:
+            batch, self._waiting = self._waiting, Batch()
+        return batch
+
+    def _close(self) -> None:
+        self.closing.set()
+        self.interrupt()
+        # A thread that is still waiting for an answer holds nothing, and is left behind.
+        for thread in self._threads:
+            thread.join(0.35)
+        self._claim.release()
+        if self._failure:
+            self.report("failed", str(self._failure))
+        else:
+            self.report("finished", f"{self.name} has stopped.")
+
+
+def utc(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,0 +1,36 @@
+"""Rules, queries and keywords as users write them: TEXT, or TAG=TEXT."""
+
+import re
+from collections.abc import Iterable
+
+from ...model.errors import UmoreError
+from .settings import SourceSettings
+
+SEEDS_TAG = "seeds"
+_TAGGED = re.compile(r"([#\w][\w.-]*)\s*=(.*)", re.DOTALL)
+
+# The tags of each rule, query or keyword.
+Terms = dict[str, tuple[str, ...]]
+
+
+def parse_terms(written: Iterable[str], flag: str) -> Terms:
+    """A term with no tag is its own tag."""
+    terms: Terms = {}
+    for item in written:
+        tagged = _TAGGED.fullmatch(item.strip())
+        text = " ".join((tagged[2] if tagged else item).split())
+        if not text:
+            raise UmoreError(f"{flag} {item!r} is empty. Write, say, {flag} 'voto=#elezioni'.")
+        terms[text] = merged(terms.get(text, ()), [tagged[1] if tagged else text])
+    return terms
+
+
+def merged(*groups: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(tag for group in groups for tag in group))
+
+
+def configured_tags(settings: SourceSettings) -> tuple[str, ...]:
+    """Every tag that the source can put on a post."""
+    by_flag = {"--x": settings.x, "--x-search": settings.x_search, "--keyword": settings.keyword}
+    given = [tags for flag, items in by_flag.items() for tags in parse_terms(items, flag).values()]
+    return merged(*given, [SEEDS_TAG] if settings.follow_seeds else [])

@@ -1,0 +1,1 @@
+"""The X API, through tweepy."""

@@ -1,0 +1,66 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from umore.model import UmoreError
+from umore.stream.sources.choice import chosen_source
+from umore.stream.sources.keywords import Keywords
+from umore.stream.sources.settings import SourceSettings
+from umore.stream.sources.terms import configured_tags, parse_terms
+
+
+@pytest.mark.parametrize(
+    ("written", "terms"),
+    [
+        ("#voto lang:it", {"#voto lang:it": ("#voto lang:it",)}),
+        (" voto = #elezioni  OR seggi ", {"#elezioni OR seggi": ("voto",)}),
+        ('url:"a.it/?p=1"', {'url:"a.it/?p=1"': ('url:"a.it/?p=1"',)}),
+    ],
+)
+def test_a_tag_is_optional(written, terms):
+    assert parse_terms([written], "--x") == terms
+
+
+def test_the_configured_tags_are_known_in_advance():
+    settings = SourceSettings(bluesky=True, keyword=("a=uno", "a=due", "tre"), follow_seeds=True)
+    assert configured_tags(settings) == ("a", "tre", "seeds")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"x": ("a",), "bluesky": True}, "not --x and --bluesky"),
+        ({"x": ("a",), "keyword": ("a",)}, "add --bluesky"),
+    ],
+)
+def test_conflicting_sources_are_refused(settings, message):
+    with pytest.raises(UmoreError, match=message):
+        chosen_source(SourceSettings(**settings))
+
+
+def test_an_empty_rule_is_refused():
+    with pytest.raises(UmoreError, match="--x 'voto=' is empty"):
+        parse_terms(["voto="], "--x")
+
+
+@pytest.mark.parametrize(
+    ("keyword", "text", "found"),
+    [
+        ("voto", "Il #VOTO di oggi", True),
+        ("#voto", "il voto di oggi", False),
+        ("voto", "devoto", False),
+        ("#voto", "https://example.org/p#voto", False),
+        ("europa", "l’Europa", True),
+        ("felicità", "felicita\u0300", True),
+        ("exit poll", "gli exit\npoll", True),
+        ("❤️", "grazie❤", True),
+        ("c++", "ccc", False),
+    ],
+)
+def test_keywords_match_whole_words(keyword, text, found):
+    assert bool(Keywords({keyword: ("tag",)}).tags(text)) == found
+
+
+@given(st.text(st.characters(categories=["L", "N", "P", "So"]), min_size=1))
+def test_any_keyword_finds_itself(keyword):
+    assert Keywords({keyword: ("tag",)}).tags(f"prima {keyword} dopo") == ("tag",)
