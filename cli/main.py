@@ -6,7 +6,10 @@ import sys
 import click
 
 from ..model.errors import UmoreError
+from .dead_letters import dead_letters
+from .doctor import doctor
 from .logs import redact
+from .worker import worker
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -16,6 +19,9 @@ def umore() -> None:
 
 
 # Commands, one import and one add_command each.
+umore.add_command(dead_letters)
+umore.add_command(doctor)
+umore.add_command(worker)
 
 
 def main() -> None:

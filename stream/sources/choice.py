@@ -22,9 +22,10 @@ def chosen_source(settings: SourceSettings) -> SourceName | None:
     }
     names: list[SourceName] = [name for name, given in flags.items() if given]
     if len(names) > 1:
+        given = " and ".join("--" + name.replace("_", "-") for name in names)
         raise UmoreError(
-            f"Choose one source, not {' and '.join('--' + name.replace('_', '-') for name in names)}."
-            " For several, start a `umore collect` for each on the same broker."
+            f"Choose one source, not {given}. For several, start a `umore collect` for each on"
+            " the same broker."
         )
     if settings.keyword and not settings.bluesky:
         raise UmoreError("--keyword filters Bluesky: add --bluesky, or put the word in an X rule.")

@@ -61,7 +61,3 @@ class SourceSettings(Struct, frozen=True):
         tuple[str, ...],
         setting("A Jetstream address, to use in place of all the public ones. Repeatable."),
     ] = ()
-
-    @property
-    def live(self) -> bool:
-        return bool(self.x or self.x_search or self.bluesky or self.follow_seeds)

@@ -24,6 +24,10 @@ class BadRequest(UmoreError):
         return any(parameter in self._body for parameter in parameters)
 
 
+class NotAllowed(UmoreError):
+    """The token is good, but the plan, its credit or its cap does not allow the request."""
+
+
 class SlotTaken(Setback):
     """The app's one stream connection is in use."""
 
@@ -43,13 +47,13 @@ def refusal(status: int, headers: Mapping[str, str], body: str, *, search: bool)
             " developer console into UMORE_X_BEARER_TOKEN."
         )
     if status == 402:
-        return UmoreError(
+        return NotAllowed(
             f"The X account is out of credit {detail} Buy credits or raise the spending limit in"
             " the developer console, then start again."
         )
     if status == 403:
         wanted, other = ("search", "--bluesky") if search else ("the stream", "--x-search QUERY")
-        return UmoreError(
+        return NotAllowed(
             f"This X app may not use {wanted} {detail} X blames the Project even when the cause is"
             f" the plan: check both in the developer console, or use {other}."
         )
@@ -90,7 +94,7 @@ def _problem(body: str) -> dict[str, Any]:
 
 def _too_many(problem: dict[str, Any], headers: Mapping[str, str], detail: str) -> UmoreError:
     if problem_type(problem) == "usage-capped" or problem.get("title") == "UsageCapExceeded":
-        return UmoreError(
+        return NotAllowed(
             f"The X account has reached its {str(problem.get('period', 'usage')).lower()} cap"
             f" {detail} Raise it in the developer console, or start again in the next period."
         )

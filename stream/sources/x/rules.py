@@ -73,7 +73,7 @@ class Rulebook:
         plan = self.plan()
         if plan.remove:
             self._change({"delete": {"ids": [rule.id for rule in plan.remove]}})
-            log.info("Removed our old rules from X: %s.", _quoted(plan.remove))
+            log.info("Removed our old rules from X: %s.", quoted(plan.remove))
         self._add(plan.add, dry_run=False)
         self._learn()
 
@@ -127,7 +127,7 @@ class Rulebook:
 
 def foreign_warning(rules: Iterable[Rule]) -> str:
     return (
-        f"This X app has rules that are not ours: {_quoted(rules)}. Their posts are left out, yet"
+        f"This X app has rules that are not ours: {quoted(rules)}. Their posts are left out, yet"
         " X delivers and bills them. Have their owner remove them, or use another app."
     )
 
@@ -148,5 +148,5 @@ def _values(rules: Iterable[Rule]) -> set[str]:
     return {rule.value for rule in rules}
 
 
-def _quoted(rules: Iterable[Rule]) -> str:
+def quoted(rules: Iterable[Rule]) -> str:
     return ", ".join(repr(rule.value) for rule in rules)
