@@ -9,6 +9,7 @@ from ..model.errors import UmoreError
 from .dead_letters import dead_letters
 from .doctor import doctor
 from .logs import redact
+from .monitor import monitor
 from .worker import worker
 
 
@@ -21,6 +22,7 @@ def umore() -> None:
 # Commands, one import and one add_command each.
 umore.add_command(dead_letters)
 umore.add_command(doctor)
+umore.add_command(monitor)
 umore.add_command(worker)
 
 

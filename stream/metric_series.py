@@ -27,7 +27,10 @@ SourceName = Literal["file", "x", "x_search", "bluesky"]
 SourceState = Literal["connecting", "connected", "retrying", "over_budget", "failed", "finished"]
 ReconnectCause = Literal["network", "stall", "closed", "http", "rate_limit", "other"]
 
-REJECTION_REASONS = ("json", "encoding", "shape", "size", "version", "model", "other")
+REJECTION_REASONS = (
+    *("json", "encoding", "shape", "id", "text", "too_large", "columns", "cut"),
+    *("version", "model", "other"),
+)
 SKIPS = tuple(f"skipped_{reason}" for reason in get_args(SkipReason))
 CLASSES = [
     *product(["polarity"], POLARITIES),

@@ -1,12 +1,14 @@
-"""Serves /metrics, /healthz and /readyz from a thread of its own."""
+"""Serves /metrics, /healthz, /readyz and the live page from a thread of its own."""
 
 import asyncio
 import errno
+import ipaddress
 import logging
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Thread
+from typing import TYPE_CHECKING
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -17,22 +19,33 @@ from ..health import Check, Health, problems
 from ..metrics import Metrics
 from ..settings import WebSettings
 
+if TYPE_CHECKING:
+    from .page import Page
+
 DEFAULT_PORT = 8016
 
 log = logging.getLogger(__name__)
 
 
 @contextmanager
-def serve(settings: WebSettings, metrics: Metrics, health: Health) -> Iterator[str]:
+def serve(
+    settings: WebSettings, metrics: Metrics, health: Health, page: "Page | None" = None
+) -> Iterator[str]:
     """Logs and yields the address, such as http://127.0.0.1:8016, once it answers."""
     app = web.Application()
     app.router.add_get("/metrics", make_aiohttp_handler(metrics.registry))
     app.router.add_get("/healthz", _probe(health.liveness))
     app.router.add_get("/readyz", _probe(health.readiness))
-    with _listen(settings) as listener, _running(app, listener):
-        url = _url(listener)
-        log.info("Serving metrics at %s/metrics", url)
-        yield url
+    with _listen(settings) as listener:
+        if page:
+            from .routes import Routes  # A part with no page is spared its imports.
+
+            local_only = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+            Routes(page, metrics, local_only=local_only).add_to(app)
+        with _running(app, listener):
+            url = _url(listener)
+            log.info("The live page is at %s/" if page else "Serving metrics at %s/metrics", url)
+            yield url
 
 
 def _probe(checks: list[Check]) -> Handler:

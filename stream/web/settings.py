@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from ..settings import setting
 
@@ -12,4 +12,14 @@ class MetricSettings(Struct, frozen=True):
 
     metric_tag: Annotated[
         tuple[str, ...], setting("A tag whose labels /metrics counts apart; repeatable.")
+    ] = ()
+
+
+class MonitorSettings(Struct, frozen=True):
+    watch: Annotated[
+        tuple[Annotated[str, Meta(pattern="^https?://.")], ...],
+        setting(
+            "The /metrics of a collector or worker, or Prometheus's /federate, from which the page"
+            " takes source, lag and spend. Repeatable."
+        ),
     ] = ()

@@ -1,0 +1,78 @@
+"""What a post is about: its hashtags and its tags."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain, count, islice
+from typing import NamedTuple
+
+import numpy as np
+
+MAX_NAME_CHARS = 100
+MAX_TOPICS_A_POST = 30
+_LONG_TEXT_CHARS = 600
+
+# The `#` comes first so that the search skips ahead to it; the look-behind rules out the
+# fragments of URLs and character entities. `#\0` is put between posts.
+_HASHTAG = re.compile(r"#(?<![\w&/#=?]#)(?:[\w\u0300-\u036f]+|\0)")
+_BOUNDARY = "#\0"
+
+
+class Topics(NamedTuple):
+    """Post `rows[i]` is about `names[numbers[i]]`. No pair is listed twice."""
+
+    names: dict[str, int]
+    numbers: np.ndarray
+    rows: np.ndarray
+
+
+def topic_name(spelling: str) -> str:
+    """Hashtags match in any case or Unicode form; tags are kept as they were configured."""
+    if spelling.startswith("#"):
+        spelling = unicodedata.normalize("NFKC", spelling).lower()
+    return spelling[:MAX_NAME_CHARS]
+
+
+def topics_of(texts: list[str], tags: list[tuple[str, ...]]) -> Topics:
+    """One search over all the texts costs half of a search for each."""
+    found = _HASHTAG.findall(_joined(texts))
+    tag_counts = np.fromiter(map(len, tags), np.int64, len(tags))
+    if tag_counts.max(initial=0) > MAX_TOPICS_A_POST:
+        return topics_of(texts, [some[:MAX_TOPICS_A_POST] for some in tags])
+
+    spellings = defaultdict(count(1).__next__, {_BOUNDARY: 0})
+    hashtags = np.fromiter(map(spellings.__getitem__, found), np.int64, len(found))
+    tagged = np.fromiter(map(spellings.__getitem__, chain.from_iterable(tags)), np.int64)
+    rows = np.concatenate([np.cumsum(hashtags == 0), np.arange(len(tags)).repeat(tag_counts)])
+
+    names: dict[str, int] = {}
+    renamed = [names.setdefault(name, len(names)) if name else -1 for name in map(_name, spellings)]
+    numbers = np.array(renamed)[np.concatenate([hashtags, tagged])]
+    pairs = np.sort((numbers * len(texts) + rows)[numbers >= 0])
+    pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+    return Topics(names, *np.divmod(pairs, max(len(texts), 1)))
+
+
+def _name(spelling: str) -> str:
+    return _short_name(spelling[: MAX_NAME_CHARS + 1])
+
+
+@lru_cache(maxsize=8192)
+def _short_name(spelling: str) -> str:
+    """Nothing for what is no topic, such as the `#1` of a ranking."""
+    is_number = spelling.startswith("#") and spelling[1:].isdigit()
+    return "" if spelling == _BOUNDARY or is_number else topic_name(spelling)
+
+
+def _joined(texts: Sequence[str]) -> str:
+    if max(map(len, texts), default=0) > _LONG_TEXT_CHARS:
+        texts = [_first_hashtags(text) if len(text) > _LONG_TEXT_CHARS else text for text in texts]
+    if any("\0" in text for text in texts):
+        texts = [text.replace("\0", " ") for text in texts]
+    return f" {_BOUNDARY} ".join(texts)
+
+
+def _first_hashtags(text: str) -> str:
+    return " ".join(match[0] for match in islice(_HASHTAG.finditer(text), MAX_TOPICS_A_POST))
