@@ -55,7 +55,7 @@ def _commit(
         post_id,
         checked_text(record.get("text")),
         # `createdAt` is whatever the posting app wrote, and imported posts are years old.
-        utc_time(time_us) or utc_time(record.get("createdAt"), day_first=True),
+        utc_time(time_us) or utc_time(record.get("createdAt")),
         _language(record.get("langs")),
         author_key=author_key(authors, body["did"]),
     )

@@ -13,10 +13,14 @@ _ITALIAN_DAYS = re.compile(r"^(lun|mar|mer|gio|ven|sab|dom)\w*\.?,? +(?=\d\d? +[
 _ZONES = {"CET": 3600, "CEST": 7200}
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
 _DOTTED_CLOCK = re.compile(r"(?<= )(\d\d?)\.(\d\d)(?:\.(\d\d))?$")
-DAY_AND_MONTH = re.compile(r"\s*(\d\d?)([-/.])(\d\d?)\2\d\d")
+DAY_AND_MONTH = re.compile(r"\s*(\d\d?)[-/.](\d\d?)[-/.]\d\d")
+# What spreadsheets write, which the general parser reads slowly.
+_NUMERIC_DATE = re.compile(
+    r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?:,? (\d\d?)[:.](\d\d)(?:[:.](\d\d))?)?"
+)
 
 
-class AmbiguousDateError(Exception):
+class AmbiguousDateError(ValueError):
     """Such as 01/02/2027, when nothing says which number is the day."""
 
 
@@ -74,18 +78,26 @@ def _from_text(text: str, day_first: bool | None) -> datetime:
 
 
 def _from_free_text(text: str, day_first: bool | None) -> datetime:
+    if numeric := _NUMERIC_DATE.fullmatch(text):
+        day, month, year, *clock = (int(part or 0) for part in numeric.groups())
+        if not _is_day_first(day, month, day_first):
+            day, month = month, day
+        return datetime(year, month, day, clock[0], clock[1], clock[2])
     text = _DOTTED_CLOCK.sub(lambda clock: ":".join(filter(None, clock.groups())), text)
     text = _ITALIAN_DAYS.sub("", text)
-    if numeric := DAY_AND_MONTH.match(text):
-        first, second = int(numeric[1]), int(numeric[3])
-        if day_first is None and first != second and max(first, second) <= 12:
-            raise AmbiguousDateError(text)
+    start = DAY_AND_MONTH.match(text)
+    order = bool(start and _is_day_first(int(start[1]), int(start[2]), day_first))
     # The parser fills what is missing from its default, and year 1 gives that away.
-    order = bool(numeric and day_first)
     moment = _parser().parse(text, datetime.min, dayfirst=order, tzinfos=_ZONES)
     if moment.year == 1:
         raise ValueError(text)
     return moment
+
+
+def _is_day_first(first: int, second: int, known: bool | None) -> bool:
+    if known is None and first != second and max(first, second) <= 12:
+        raise AmbiguousDateError
+    return first > 12 if known is None else known
 
 
 @cache

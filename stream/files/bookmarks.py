@@ -1,0 +1,56 @@
+"""Where an unfinished job over some files had got to, kept in a small file."""
+
+import hashlib
+import logging
+import os
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from ...model.errors import UmoreError
+
+VERSION = 1
+State = TypeVar("State")
+
+log = logging.getLogger(__name__)
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(msgspec.json.encode(parts, enc_hook=str)).hexdigest()[:24]
+
+
+class Bookmark(Generic[State]):
+    """`job` names all that decides the job's results: another job's bookmark is ignored."""
+
+    def __init__(self, path: Path, job: str, kind: type[State]) -> None:
+        self.path, self._job, self._kind = path, job, kind
+
+    def load(self) -> State | None:
+        if not self.path.exists():
+            return None
+        try:
+            saved = msgspec.json.decode(self.path.read_bytes(), type=dict)
+            if saved.get("version") != VERSION:
+                raise ValueError(f"its version is {saved.get('version')}, not {VERSION}")
+            state = msgspec.convert(saved.get("state"), self._kind)
+        except (ValueError, msgspec.DecodeError) as error:
+            raise UmoreError(
+                f"Cannot resume from {self.path}: {error}. Delete it to start again."
+            ) from None
+        if saved.get("job") != self._job:
+            log.info("Starting again: the inputs or settings differ from the unfinished run's.")
+            return None
+        return state
+
+    def save(self, state: State) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        draft = self.path.with_name(self.path.name + ".new")
+        with draft.open("wb") as file:
+            file.write(msgspec.json.encode({"version": VERSION, "job": self._job, "state": state}))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self.path)
+
+    def clear(self) -> None:
+        self.path.unlink(missing_ok=True)

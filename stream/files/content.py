@@ -1,0 +1,77 @@
+"""A file's content as blocks of UTF-8, whatever its compression and encoding."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from io import BufferedReader
+from itertools import chain
+from typing import Any, BinaryIO, cast
+
+import chardet
+from xopen import xopen
+
+from ...model.errors import UmoreError
+from .inputs import Input
+
+BLOCK_BYTES = 1 << 18
+
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80|\xf0\x9f|\xef\xbb\xbf")
+
+
+class Content:
+    def __init__(self, file: Input, raw: BinaryIO) -> None:
+        self._file = file
+        # Why the data stopped early, if it did.
+        self.damage: str | None = None
+        self._blocks = self._decompressed(raw)
+        self.head = next(self._blocks, b"")
+
+    def bytes(self) -> Iterator[bytes]:
+        return chain([self.head], self._blocks)
+
+    def utf8(self, encoding: str | None) -> Iterator[bytes]:
+        """Bytes that the encoding lacks are passed on, and cost only the row that holds them."""
+        codec = codecs.lookup(encoding or _encoding(self.head)).name
+        if codec in ("utf-8", "utf-8-sig"):
+            return chain([self.head.removeprefix(codecs.BOM_UTF8)], self._blocks)
+        errors = "replace" if codec.startswith("utf") else "surrogateescape"
+        texts = codecs.iterdecode(self.bytes(), codec, errors)
+        return (text.encode(errors="surrogateescape") for text in texts)
+
+    def _decompressed(self, raw: BinaryIO) -> Iterator[bytes]:
+        block = b""
+        try:
+            stream = cast(BufferedReader, xopen(cast(Any, _Nameless(raw)), "rb", threads=0))
+            while piece := stream.read1(BLOCK_BYTES - len(block)):
+                block += piece
+                # A pipe's writer may pause, and what it has written should not wait.
+                if len(block) >= BLOCK_BYTES or (self._file.size is None and b"\n" in piece):
+                    yield block
+                    block = b""
+        except Exception as error:  # Each decompressor has errors of its own.
+            if isinstance(error, OSError) and error.errno:
+                raise UmoreError(f"Cannot read {self._file}: {error.strerror}.") from None
+            self.damage = str(error)
+        if block:
+            yield block
+
+
+class _Nameless:
+    """Hides a file's name, so that its content decides how it is decompressed."""
+
+    name = ""
+
+    def __init__(self, raw: BinaryIO) -> None:
+        self._raw = raw
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._raw, name)
+
+
+def _encoding(head: bytes) -> str:
+    # One stray byte must not have every accent of a UTF-8 file read as Windows-1252.
+    strays = head.decode(errors="replace").count("\ufffd")
+    candidates = _UNICODE + ["cp1252"] * (strays > 4 * len(_UTF8_LETTER.findall(head)))
+    guess = chardet.detect(head, include_encodings=candidates, no_match_encoding="utf-8")
+    return guess["encoding"] or "utf-8"
