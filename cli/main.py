@@ -6,8 +6,10 @@ import sys
 import click
 
 from ..model.errors import UmoreError
+from .collect import collect
 from .dead_letters import dead_letters
 from .doctor import doctor
+from .lexicon import lexicon
 from .logs import redact
 from .monitor import monitor
 from .worker import worker
@@ -20,8 +22,10 @@ def umore() -> None:
 
 
 # Commands, one import and one add_command each.
+umore.add_command(collect)
 umore.add_command(dead_letters)
 umore.add_command(doctor)
+umore.add_command(lexicon)
 umore.add_command(monitor)
 umore.add_command(worker)
 

@@ -96,16 +96,22 @@ def async_consumer(kafka: KafkaSettings, **options: Any) -> aiokafka.AIOKafkaCon
     )
 
 
+def explain(kafka: KafkaSettings, doing: str, error: BaseException) -> BaseException:
+    """Turns a Kafka library's error into a message; `doing` completes "Kafka did not ..."."""
+    if not isinstance(error, KafkaError | aiokafka.errors.KafkaError):
+        return error
+    return UmoreError(
+        f"Kafka at {kafka.kafka} did not {doing}: {str(error).rstrip('.')}. Check the broker"
+        " and this user's rights on the topics, then start again."
+    )
+
+
 @contextmanager
 def explained(kafka: KafkaSettings, doing: str = "answer") -> Iterator[None]:
-    """Turns a library's error into a message; `doing` completes "Kafka did not ..."."""
     try:
         yield
     except (KafkaError, aiokafka.errors.KafkaError) as error:
-        raise UmoreError(
-            f"Kafka at {kafka.kafka} did not {doing}: {str(error).rstrip('.')}. Check the broker"
-            " and this user's rights on the topics, then start again."
-        ) from None
+        raise explain(kafka, doing, error) from None
 
 
 def _blocking_options(kafka: KafkaSettings) -> dict[str, Any]:

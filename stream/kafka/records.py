@@ -1,5 +1,6 @@
 """The records on the posts topic: one JSON post, or an array of them."""
 
+import json
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,9 +9,13 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
+from ..decoders.times import AmbiguousDateError, utc_time
+from ..decoders.values import BadRowError, checked_text, exact_id, parse_json
 from ..posts import MAX_ID_CHARS, MAX_TEXT_CHARS, Post, Rejected
 
 Headers = Sequence[tuple[str, bytes | None]]
+# A record on its way to any of our topics: key, value and headers.
+Outgoing = tuple[bytes, bytes | None, list[tuple[str, bytes]]]
 
 VERSION_HEADER = "umore-schema"
 VERSION = b"1"
@@ -18,18 +23,12 @@ HEADERS = [(VERSION_HEADER, VERSION)]
 # Well under the megabyte that a broker takes by default, so that a post's label fits as well.
 MAX_POST_BYTES = 256_000
 MAX_RECORD_BYTES = 16_000_000
+MAX_RECORD_POSTS = 50_000
 
 _encode = msgspec.json.Encoder().encode
 _decode_posts = msgspec.json.Decoder(list[Post] | Post).decode
 _decode_items = msgspec.json.Decoder(list[Raw]).decode
-_decode_fields = msgspec.json.Decoder(dict[str, Any]).decode
 _UNREADABLE = (ValueError, RecursionError)
-
-
-class _Refusal(ValueError):
-    def __init__(self, reason: str, detail: str) -> None:
-        super().__init__(detail)
-        self.reason = reason
 
 
 def partition_of(key: bytes, partitions: int) -> int:
@@ -79,70 +78,82 @@ def decode_record(
             pass
         else:
             posts = decoded if isinstance(decoded, list) else [decoded]
-            if posts and all(map(_is_sound, posts)):
+            if posts and all(map(_tidy, posts)):
                 return posts, []
     return _decode_one_by_one(value, origin)
 
 
-def _is_sound(post: Post) -> bool:
-    return 0 < len(post.id) <= MAX_ID_CHARS and (
-        0 < len(post.text) <= MAX_TEXT_CHARS or post.deleted
+def _tidy(post: Post) -> bool:
+    """Respells the time, and says whether the rest is plainly in order."""
+    if post.created_at is not None and post.created_at[19:] != "Z":
+        post.created_at = _time(post.created_at)
+    return (
+        0 < len(post.id) <= MAX_ID_CHARS
+        and post.id.isprintable()
+        and (0 < len(post.text) <= MAX_TEXT_CHARS or post.deleted)
     )
+
+
+def _time(value: Any) -> str | None:
+    try:
+        return utc_time(value)
+    except AmbiguousDateError:
+        return None
 
 
 def _decode_one_by_one(value: bytes, origin: str) -> tuple[list[Post], list[Rejected]]:
     try:
         items = _items(value, origin)
-    except _UNREADABLE as error:
-        return [], [_rejected(origin, error, value)]
+    except BadRowError as error:
+        return [], [Rejected(origin, error.reason, str(error), value)]
     posts, rejected = [], []
     for place, item in items:
         try:
             posts.append(_post(item))
-        except _UNREADABLE as error:
-            rejected.append(_rejected(place, error, item))
+        except BadRowError as error:
+            rejected.append(Rejected(place, error.reason, str(error), item))
     return posts, rejected
 
 
 def _items(value: bytes, origin: str) -> list[tuple[str, bytes]]:
     if len(value) > MAX_RECORD_BYTES:
-        raise _Refusal("size", f"a record may have {MAX_RECORD_BYTES:,} bytes at most")
+        raise BadRowError("too_large", f"a record may have {MAX_RECORD_BYTES:,} bytes at most")
     if not value:
-        raise _Refusal("shape", 'the value is null or empty; send {"id": "...", "text": "..."}')
+        raise BadRowError("shape", 'the value is null or empty; send {"id": "...", "text": "..."}')
     if not value.lstrip().startswith(b"["):
         return [(origin, value)]
-    items = _decode_items(value)
-    if not items:
-        raise _Refusal("shape", "the array holds no post")
-    return [(f"{origin}[{index}]", bytes(item)) for index, item in enumerate(items)]
+    try:
+        items = list(map(bytes, _decode_items(value)))
+    except _UNREADABLE:
+        # msgspec will not even step over half an emoji, which a client that cuts text leaves.
+        items = [json.dumps(item).encode() for item in _parsed(value)]
+    if not 0 < len(items) <= MAX_RECORD_POSTS:
+        reason = "too_large" if items else "shape"
+        raise BadRowError(reason, f"an array holds from 1 to {MAX_RECORD_POSTS:,} posts")
+    return [(f"{origin}[{index}]", item) for index, item in enumerate(items)]
+
+
+def _parsed(value: bytes) -> Any:
+    try:
+        return parse_json(value.decode("utf-8-sig"))
+    except UnicodeError:
+        raise BadRowError("encoding", "the value is not UTF-8") from None
 
 
 def _post(item: bytes) -> Post:
-    """Allows what other clients naturally write: a whole number as id, and null for absent."""
+    """Allows what other clients naturally write: numbers as id and time, and null for absent."""
     if len(item) > MAX_POST_BYTES:
-        raise _Refusal("size", f"a post may have {MAX_POST_BYTES:,} bytes at most")
-    fields = {name: value for name, value in _decode_fields(item).items() if value is not None}
-    if type(fields.get("id")) is int:
-        fields["id"] = str(fields["id"])
-    post = msgspec.convert(fields, Post)
-    if not post.id:
-        raise _Refusal("shape", "the id is empty")
-    if "text" not in fields and not post.deleted:
-        raise _Refusal("shape", "the post has no `text`")
-    if len(post.id) > MAX_ID_CHARS or len(post.text) > MAX_TEXT_CHARS:
-        limits = f"an id may have {MAX_ID_CHARS} characters, and a text {MAX_TEXT_CHARS:,}"
-        raise _Refusal("size", limits)
+        raise BadRowError("too_large", f"a post may have {MAX_POST_BYTES:,} bytes at most")
+    row = _parsed(item)
+    if not isinstance(row, dict):
+        raise BadRowError("shape", "a post is a JSON object, with an id and a text")
+    fields = {name: value for name, value in row.items() if value is not None}
+    fields["id"] = exact_id(row.get("id"))
+    fields["text"] = "" if row.get("deleted") is True else checked_text(row.get("text"))
+    fields["created_at"] = _time(row.get("created_at"))
+    try:
+        post = msgspec.convert(fields, Post)
+        _encode(post)  # Fails on half an emoji in another field, as writing its label would.
+    except ValueError as error:
+        raise BadRowError("shape", str(error)) from None
     return post
-
-
-def _rejected(origin: str, error: Exception, raw: bytes) -> Rejected:
-    match error:
-        case _Refusal():
-            return Rejected(origin, error.reason, str(error), raw)
-        case RecursionError():
-            return Rejected(origin, "size", "the JSON is nested too deeply", raw)
-        case UnicodeError():
-            return Rejected(origin, "encoding", "the value is not UTF-8", raw)
-        case msgspec.ValidationError():
-            return Rejected(origin, "shape", str(error), raw)
-    return Rejected(origin, "json", str(error), raw)

@@ -1,0 +1,48 @@
+"""`umore worker`."""
+
+import click
+
+from ..stream.kafka.settings import KafkaSettings
+from ..stream.lexicon.settings import LexiconSettings
+from ..stream.settings import ModelSettings, StateSettings, WebSettings
+from ..stream.web.settings import MetricSettings
+from .options import with_settings
+from .signals import stop_on_signals
+
+
+@click.command()
+@with_settings(
+    kafka=KafkaSettings,
+    model=ModelSettings,
+    pin=LexiconSettings,
+    state=StateSettings,
+    web=WebSettings,
+    metric=MetricSettings,
+)
+def worker(
+    kafka: KafkaSettings,
+    model: ModelSettings,
+    pin: LexiconSettings,
+    state: StateSettings,
+    web: WebSettings,
+    metric: MetricSettings,
+) -> None:
+    """Label the posts topic with a Faust agent. Start more workers to scale out."""
+    stop = stop_on_signals()
+
+    from ..model.classifier import Classifier
+    from ..stream.health import Health
+    from ..stream.kafka.topics import ensure_topics
+    from ..stream.kafka.worker.service import Worker
+    from ..stream.labelling import Labeller
+    from ..stream.lexicon.follower import following
+    from ..stream.metrics import Metrics
+    from ..stream.web.server import serve
+
+    metrics, health = Metrics(metric.metric_tag), Health()
+    service = Worker(kafka, metrics, health)
+    with serve(web, metrics, health):
+        ensure_topics(kafka)
+        labeller = Labeller(Classifier.load(model.model), model.language_check)
+        with following(labeller, pin, state.state, kafka):
+            service.run(labeller, stop)

@@ -1,0 +1,96 @@
+"""Sends posts through Kafka and a Faust worker, and collects their labels, for an evaluation.
+
+It has topics of its own, under PREFIX.replay, and its own worker. So the model and lexicon are
+the caller's, and the posts reach neither the lexicon, the live page nor the users' consumers.
+"""
+
+import uuid
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from threading import Event
+from time import monotonic
+
+from kafka import OffsetAndMetadata
+from msgspec.structs import replace
+
+from ...model.errors import UmoreError
+from ..labelling import Labelled, Labeller
+from ..posts import Post
+from ..results import Result
+from . import clients
+from .label_reader import LabelReader
+from .records import encode_records
+from .sender import Sender
+from .settings import KafkaSettings
+from .topic_reader import TopicReader
+from .worker.service import Worker
+
+# Posts in flight at once: a lost worker is noticed early, and the topics are read as they fill.
+WINDOW = 5000
+
+
+@dataclass
+class _OwnPosts(Labeller):
+    """Leaves the posts of a replay that runs at the same time to that replay's model."""
+
+    run: str = ""
+
+    def label(self, posts: list[Post]) -> Labelled:
+        return super().label([post for post in posts if post.id.startswith(self.run)])
+
+
+def replay(kafka: KafkaSettings, labeller: Labeller, posts: list[Post]) -> list[Result]:
+    """One result for each post, in order. Ids may repeat; no post may be a deletion."""
+    scratch = replace(kafka, prefix=kafka.named("replay"), retention_hours=1)
+    run = uuid.uuid4().hex[:12]
+    group, stop = scratch.named(run), Event()
+    numbered = [replace(post, id=f"{run}-{number}") for number, post in enumerate(posts)]
+    own = _OwnPosts(labeller.classifier, labeller.check_language, labeller.explain, run)
+    found: dict[str, Result] = {}
+    with (
+        closing(Sender(scratch)) as sender,
+        closing(LabelReader(scratch)) as reader,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        reader.topic.skip_to_end()
+        _start_group_at_end(scratch, group)
+        worker = pool.submit(Worker(scratch, group=group).run, own, stop)
+        try:
+            for start in range(0, len(posts), WINDOW):
+                window = numbered[start : start + WINDOW]
+                for record in encode_records(window, sender.partitions[scratch.posts_topic]):
+                    sender.send_posts(*record)
+                sender.wait()
+                found |= _labels_of(window, reader, worker, scratch)
+        finally:
+            stop.set()
+    return [replace(found[sent.id], id=post.id) for sent, post in zip(numbered, posts, strict=True)]
+
+
+def _start_group_at_end(kafka: KafkaSettings, group: str) -> None:
+    """So that the worker does not read earlier replays."""
+    with closing(TopicReader(kafka, kafka.posts_topic)) as reader:
+        ends = {tp: OffsetAndMetadata(end, "", -1) for tp, end in reader.end_offsets().items()}
+    with closing(clients.consumer(kafka, group_id=group)) as consumer, clients.explained(kafka):
+        consumer.commit(ends, timeout_ms=int(kafka.kafka_timeout * 1000))
+
+
+def _labels_of(
+    posts: list[Post], reader: LabelReader, worker: Future[None], kafka: KafkaSettings
+) -> dict[str, Result]:
+    wanted = {post.id for post in posts}
+    found: dict[str, Result] = {}
+    heard_at = monotonic()
+    while len(found) < len(wanted):
+        if worker.done():
+            worker.result()
+        if arrived := {r.id: r for r in reader.read().results if r.id in wanted}:
+            found |= arrived
+            heard_at = monotonic()
+        elif monotonic() - heard_at > kafka.kafka_timeout:
+            raise UmoreError(
+                f"{len(wanted) - len(found)} posts got no label in {kafka.kafka_timeout:.0f} s."
+                f" See `umore dead-letters list --prefix {kafka.prefix}`, and check the broker."
+            )
+    return found

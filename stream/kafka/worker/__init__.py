@@ -1,0 +1,1 @@
+"""The Faust worker, which turns the posts topic into labels and dead letters."""

@@ -1,0 +1,159 @@
+"""A Faust app whose events are whole fetches, and whose commits come from a `Ledger`.
+
+Faust spends five asyncio tasks on each event, several times the cost of labelling a post, and
+it acknowledges events that it skips during a rebalance. This is the only module that reaches
+into its private methods, which is why the dependency is held to one minor version.
+"""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, cast
+
+import faust
+from aiokafka import AIOKafkaConsumer, ConsumerRecord
+from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
+from faust.transport.drivers import aiokafka as driver
+from faust.types.tuples import TP, ConsumerMessage
+from mode.threads import WorkerThread
+
+from .. import clients
+from ..settings import KafkaSettings
+from .ledger import Ledger, Span
+
+# The least that a broker allows by default; it is how long a killed worker keeps its partitions.
+SESSION_SECONDS = 6
+COMMIT_SECONDS = 0.5
+FETCH_BYTES = 500_000
+FETCH_RECORDS = 2000
+
+_faust_log = logging.getLogger("faust")
+
+
+@dataclass
+class Fetch:
+    records: list[ConsumerRecord]
+    spans: list[Span[TP]]
+
+
+class App(faust.App):
+    logger = _faust_log
+
+    class BootStrategy(faust.App.BootStrategy):
+        enable_kafka_producer = False  # Labels leave through the batch path of our own.
+        enable_web = False
+
+    def __init__(self, kafka: KafkaSettings, group: str) -> None:
+        self.kafka = kafka
+        self.ledger: Ledger[TP] = Ledger()
+        super().__init__(
+            group,
+            key_serializer="raw",
+            value_serializer="raw",
+            broker_commit_interval=COMMIT_SECONDS,
+            stream_buffer_maxsize=1,
+            topic_allow_declare=False,
+            topic_disable_leader=True,
+        )
+
+    def _new_transport(self) -> Any:
+        return _Transport(self.conf.broker_consumer, self)
+
+    def _create_directories(self) -> None:
+        """There are no tables to keep."""
+
+
+class _DaemonThread(WorkerThread):
+    """So that a consumer that waits for a lost broker cannot keep the process alive."""
+
+    def start(self) -> None:
+        self.daemon = True
+        super().start()
+
+
+class _ConsumerThread(driver.AIOKafkaConsumerThread):
+    logger = _faust_log
+    Worker = _DaemonThread
+    _records_wanted = 8
+
+    def _create_consumer(self, loop: Any) -> AIOKafkaConsumer:
+        return clients.async_consumer(
+            cast(App, self.app).kafka,
+            group_id=self.app.conf.id,
+            partition_assignment_strategy=[RoundRobinPartitionAssignor],
+            session_timeout_ms=SESSION_SECONDS * 1000,
+            heartbeat_interval_ms=500,
+            rebalance_timeout_ms=20_000,
+            # A fetch that waits on quiet partitions holds up the broker's other partitions.
+            fetch_max_wait_ms=40,
+            max_partition_fetch_bytes=1 << 18,
+            fetch_max_bytes=2 << 20,
+        )
+
+    async def _fetch_records(
+        self, consumer: Any, active_partitions: Any, timeout: Any = None, max_records: Any = None
+    ) -> Any:
+        """A record holds one post or a thousand, so the count follows the sizes last seen."""
+        found = await super()._fetch_records(
+            consumer, active_partitions, timeout, self._records_wanted
+        )
+        if sizes := [len(record.value or b"") for part in found.values() for record in part]:
+            fitting = FETCH_BYTES * len(sizes) // (sum(sizes) + 1)
+            self._records_wanted = max(1, min(fitting, FETCH_RECORDS, 4 * self._records_wanted))
+        return found
+
+
+class _Consumer(driver.Consumer):
+    logger = _faust_log
+
+    @property
+    def _ledger(self) -> Ledger[TP]:
+        return cast(App, self.app).ledger
+
+    def _new_consumer_thread(self) -> _ConsumerThread:
+        return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+
+    async def _getmany(self, active_partitions: set[TP] | None, timeout: float) -> Any:
+        fetch = Fetch([], [])
+        for partition, records in (await super()._getmany(active_partitions, timeout)).items():
+            if records:
+                first, end = records[0].offset, records[-1].offset + 1
+                fetch.spans.append(self._ledger.fetched(TP(*partition), first, end))
+                fetch.records += records
+        return {fetch.spans[-1].partition: [fetch]} if fetch.spans else {}
+
+    def _to_message(self, tp: TP, record: Any) -> ConsumerMessage:
+        message = super()._to_message(tp, record.records[-1])
+        message.key, message.value = None, record
+        return message
+
+    def _filter_committable_offsets(self, tps: Iterable[TP]) -> dict[TP, int]:
+        self._acked.clear()
+        self._acked_index.clear()
+        offsets = self._ledger.committable.items()
+        return {tp: offset for tp, offset in offsets if self._should_commit(tp, offset)}
+
+    async def on_partitions_revoked(self, revoked: set[TP]) -> None:
+        await super().on_partitions_revoked(revoked)
+        self._ledger.clear()
+
+    async def seek_to_committed(self) -> Any:
+        """Faust counts on this to fetch again what it discarded, even before a first commit."""
+        committed = await super().seek_to_committed()
+        for tp in self.assignment():
+            if (committed.get(tp) or 0) <= 0:
+                await self._thread.seek_to_beginning(driver.ensure_aiokafka_TP(tp))
+        return committed
+
+    async def _add_gap(self, tp: TP, offset_from: int, offset_to: int) -> None:
+        """The offsets between two events are the records inside them, not a gap."""
+
+    def on_buffer_full(self, tp: TP) -> None:
+        """The full queue holds back the whole fetcher; no partition need be paused."""
+
+    def verify_event_path(self, now: float, tp: TP) -> None:
+        """`Progress` does this, and acts on it."""
+
+
+class _Transport(driver.Transport):
+    Consumer = _Consumer

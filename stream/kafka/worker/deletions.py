@@ -1,0 +1,61 @@
+"""Remembers withdrawn ids, so that a post that comes after its deletion is never labelled.
+
+Workers share them through a topic of their own, which also carries them over a restart.
+"""
+
+import asyncio
+from collections import OrderedDict
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+
+from ...posts import Post
+
+REMEMBERED = 100_000
+
+
+class Withdrawn:
+    """The most recent deletions."""
+
+    def __init__(self, limit: int = REMEMBERED) -> None:
+        self._ids: OrderedDict[str, None] = OrderedDict()
+        self._limit = limit
+
+    def add(self, post_id: str) -> None:
+        self._ids[post_id] = None
+        if len(self._ids) > self._limit:
+            self._ids.popitem(last=False)
+
+    def screen(self, posts: list[Post]) -> list[Post]:
+        """Notes each deletion, and turns any later post of that id into a deletion too."""
+        screened = []
+        for post in posts:
+            if post.deleted:
+                self.add(post.id)
+            screened.append(Post(post.id, deleted=True) if post.id in self._ids else post)
+        return screened
+
+
+class DeletionFollower:
+    def __init__(self, consumer: AIOKafkaConsumer, topic: str, partitions: int) -> None:
+        self.withdrawn = Withdrawn()
+        self._consumer = consumer
+        self._partitions = [TopicPartition(topic, number) for number in range(partitions)]
+
+    async def start(self) -> None:
+        self._consumer.assign(self._partitions)
+        firsts = await self._consumer.beginning_offsets(self._partitions)
+        for partition, end in (await self._consumer.end_offsets(self._partitions)).items():
+            recent = end - REMEMBERED // len(self._partitions)
+            self._consumer.seek(partition, max(firsts[partition], recent))
+
+    async def follow(self) -> None:
+        while True:
+            for records in (await self._consumer.getmany(timeout_ms=1000)).values():
+                for record in records:
+                    self.withdrawn.add((record.key or b"").decode(errors="replace"))
+
+    async def catch_up(self) -> None:
+        """Waits for `follow` to have read all that any worker has stored so far."""
+        for partition, end in (await self._consumer.end_offsets(self._partitions)).items():
+            while await self._consumer.position(partition) < end:
+                await asyncio.sleep(0.02)

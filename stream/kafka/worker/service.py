@@ -1,0 +1,150 @@
+"""Runs the Faust app in a thread, and watches it from the caller's, which nothing can block."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from threading import Event, Thread
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.errors import KafkaError
+
+from ....model.errors import UmoreError
+from ...health import Health
+from ...labelling import Labeller
+from ...metrics import Metrics
+from .. import clients
+from ..settings import KafkaSettings
+from ..topics import ensure_topics
+from .agent import Agent
+from .app import App
+from .deletions import DeletionFollower
+from .outbox import Outbox
+from .progress import Progress
+
+log = logging.getLogger(__name__)
+
+# After a stop, leaves time to exit within ten seconds.
+DRAIN_SECONDS = 7
+UNHEALTHY_SECONDS = 30
+PROBE_SECONDS = 1
+
+
+class Worker:
+    """Promise: every record read ends in the labels or the dead letters, at least once."""
+
+    def __init__(
+        self,
+        kafka: KafkaSettings,
+        metrics: Metrics | None = None,
+        health: Health | None = None,
+        group: str | None = None,
+    ) -> None:
+        self._kafka, self._metrics = kafka, metrics or Metrics()
+        self._group = group or kafka.named("workers")
+        self._progress: Progress | None = None
+        self._unready: str | None = "the model is not loaded yet"
+        self._ending = Event()
+        self._error: BaseException | None = None
+        if health:
+            health.liveness.append(lambda: self._stall(min(UNHEALTHY_SECONDS, self._patience / 2)))
+            health.readiness.append(lambda: self._unready)
+
+    @property
+    def _patience(self) -> float:
+        return self._kafka.kafka_timeout
+
+    def run(self, labeller: Labeller, stop: Event) -> None:
+        """Returns after `stop`, with its work committed. Call it once."""
+        partitions = ensure_topics(self._kafka)[self._kafka.deletions_topic]
+        # The first call may compile, which would outlast the group's session.
+        labeller.classifier.classify(["prova"])
+        self._metrics.model(labeller.classifier.name, labeller.classifier.lexicon_version)
+        self._unready, self._progress = "waiting for partitions", Progress()
+        thread = Thread(target=self._loop, args=[labeller, partitions], name="faust", daemon=True)
+        thread.start()
+        while not (stop.is_set() or self._ending.wait(0.1)):
+            if stall := self._stall(self._patience):
+                self._fail(
+                    UmoreError(
+                        f"The worker gave up: {stall}. Check the broker at {self._kafka.kafka},"
+                        " then start again; nothing unstored was committed."
+                    )
+                )
+        self._ending.set()
+        self._unready = "stopping"
+        thread.join(DRAIN_SECONDS)
+        if self._error:
+            raise self._error
+        if thread.is_alive():
+            raise UmoreError(
+                f"Stopped before Kafka at {self._kafka.kafka} took the last labels and offsets."
+                " The next worker will read those posts again."
+            )
+
+    def _stall(self, patience: float) -> str | None:
+        return self._progress.problem(patience) if self._progress else None
+
+    def _fail(self, error: BaseException) -> None:
+        self._error = self._error or error
+        self._ending.set()
+
+    def _loop(self, labeller: Labeller, deletion_partitions: int) -> None:
+        try:
+            with clients.explained(self._kafka, "serve this worker"):
+                asyncio.run(self._serve(labeller, deletion_partitions))
+        except BaseException as error:
+            self._fail(error)
+
+    async def _serve(self, labeller: Labeller, deletion_partitions: int) -> None:
+        kafka = self._kafka
+        app, outbox = App(kafka, self._group), Outbox(kafka)
+        async with outbox.producer, clients.async_consumer(kafka, fetch_max_wait_ms=250) as aside:
+            deletions = DeletionFollower(aside, kafka.deletions_topic, deletion_partitions)
+            await deletions.start()
+            agent = Agent(app, labeller, outbox, deletions, self._metrics, self._fail)
+            app.agent(app.topic(kafka.posts_topic), name="label_posts")(agent.label_posts)
+            jobs = [app.start(), deletions.follow(), self._probe(app, aside)]
+            tasks = list(map(asyncio.create_task, jobs))
+            try:
+                await self._watch(app, tasks)
+            finally:
+                await app.stop()
+                for task in tasks:
+                    task.cancel()
+
+    async def _watch(self, app: App, tasks: list[asyncio.Task[None]]) -> None:
+        """Until the end; Faust only logs a crash, and would stay up doing nothing."""
+        while not self._ending.is_set():
+            failures = [task.exception() for task in tasks if task.done()] + [app.crash_reason]
+            if failure := next(filter(None, failures), None):
+                self._fail(clients.explain(self._kafka, "serve this worker", failure))
+            self._note_partitions(0 if app.rebalancing else len(app._assignment or ()))
+            await asyncio.sleep(0.1)
+
+    def _note_partitions(self, count: int) -> None:
+        if count and self._unready:
+            log.info("Labelling %d partitions of %s.", count, self._kafka.posts_topic)
+        self._unready = None if count else "waiting for partitions"
+
+    async def _probe(self, app: App, aside: AIOKafkaConsumer) -> None:
+        """Asks for the ends over another connection: a dead fetcher would report no lag."""
+        assert self._progress
+        while True:
+            await asyncio.sleep(PROBE_SECONDS)
+            if app.rebalancing or app._assignment is None:
+                continue
+            with suppress(TimeoutError, KafkaError):
+                async with asyncio.timeout(5):
+                    await self._observe(app, aside, self._progress)
+
+    async def _observe(self, app: App, aside: AIOKafkaConsumer, progress: Progress) -> None:
+        held = [TopicPartition(*tp) for tp in app.consumer.assignment()]
+        # A spare worker has no partitions, and asks only to know that the broker is there.
+        ends = await aside.end_offsets(held or [TopicPartition(self._kafka.posts_topic, 0)])
+        positions = {}
+        for tp in held:
+            fetched = await app.consumer.position(tp)
+            waiting = app.ledger.oldest_waiting(tp)
+            positions[tp] = fetched or 0 if waiting is None else waiting
+        progress.observe(positions, ends)
+        self._metrics.lag("worker", progress.lag)

@@ -1,0 +1,71 @@
+"""The broker goes away or refuses. These need a broker that can be told to, and so use the mock."""
+
+import json
+import time
+
+import pytest
+from support.broker import OFFSET_COMMIT, PRODUCE, wait_for
+from support.broker_verifier import feed, posts
+
+NOT_ENOUGH_REPLICAS, TOPIC_AUTHORIZATION_FAILED, GROUP_AUTHORIZATION_FAILED = 19, 29, 30
+
+
+@pytest.fixture
+def broker(mock_broker):
+    return mock_broker
+
+
+def test_a_worker_rides_out_retriable_errors_and_a_restart(broker, processes, verifier):
+    sent = posts(900)
+    feed(broker, sent[:300])
+    broker.refuse(PRODUCE, NOT_ENOUGH_REPLICAS, times=3)
+    worker = processes.umore("worker")
+    verifier.expect(sent[:300])
+    feed(broker, sent[300:600])
+    broker.stop()
+    time.sleep(3)
+    broker.start()
+    feed(broker, sent[600:])
+    verifier.expect(sent)
+    wait_for(lambda: verifier.uncommitted() == 0)
+    assert worker.popen.poll() is None
+
+
+@pytest.mark.parametrize(
+    ("request_kind", "error"),
+    [(PRODUCE, TOPIC_AUTHORIZATION_FAILED), (OFFSET_COMMIT, GROUP_AUTHORIZATION_FAILED)],
+    ids=["write", "commit"],
+)
+def test_a_refusal_stops_the_worker_with_a_message(
+    broker, processes, verifier, request_kind, error
+):
+    sent = posts(300)
+    feed(broker, sent)
+    broker.refuse(request_kind, error)
+    refused = processes.umore("worker")
+    assert refused.wait() == 1
+    assert "AuthorizationFailed" in refused.output
+    assert "Traceback" not in refused.output
+    processes.umore("worker")
+    verifier.expect(sent)
+
+
+def test_a_worker_whose_broker_stays_away_exits(broker, processes):
+    worker = processes.umore("worker", "--kafka-timeout", 8).ready()
+    broker.stop()
+    wait_for(lambda: worker.get("/healthz")[0] == 503)
+    assert worker.wait() == 1
+    assert broker.address in worker.output
+    assert "Traceback" not in worker.output
+
+
+def test_a_refused_write_leaves_the_files_cursor_behind(broker, processes, verifier, tmp_path):
+    sent = posts(50)
+    (tmp_path / "posts.jsonl").write_text("\n".join(map(json.dumps, sent)))
+    broker.refuse(PRODUCE, TOPIC_AUTHORIZATION_FAILED)
+    refused = processes.umore("collect", "posts.jsonl")
+    assert refused.wait() == 1
+    assert "Traceback" not in refused.output
+    assert processes.umore("collect", "posts.jsonl").wait() == 0
+    processes.umore("worker")
+    verifier.expect(sent)

@@ -1,0 +1,76 @@
+"""Long-running commands as real processes."""
+
+import os
+import re
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+
+from support.broker import wait_for
+
+
+class Process:
+    def __init__(self, command, env, log):
+        self._log = log
+        with log.open("w") as output:
+            self.popen = subprocess.Popen(
+                command, stdout=output, stderr=output, cwd=log.parent, env=os.environ | env
+            )
+
+    @property
+    def output(self):
+        return self._log.read_text()
+
+    def get(self, path):
+        """The status and the body."""
+        address = wait_for(self._address, what="the process to listen")
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            with opener.open(address + path, timeout=30) as response:
+                return response.status, response.read().decode()
+        except urllib.error.HTTPError as error:
+            return error.code, error.read().decode()
+
+    def _address(self):
+        assert self.popen.poll() is None, self.output
+        found = re.search(r"http://127\.0\.0\.1:\d+", self.output)
+        return found and found[0]
+
+    def ready(self):
+        wait_for(lambda: self.get("/readyz")[0] == 200, what="/readyz")
+        return self
+
+    def wait(self):
+        return self.popen.wait(90)
+
+    def terminate(self):
+        self.popen.terminate()
+        return self.wait()
+
+    def kill(self):
+        self.popen.kill()
+        self.wait()
+
+
+class Processes:
+    """Starts commands against one broker, and kills those that are left."""
+
+    def __init__(self, broker, folder):
+        self._broker, self._folder = broker, folder
+        self.started = []
+
+    def python(self, *arguments, env=None):
+        log = self._folder / f"process-{len(self.started)}.log"
+        command = [sys.executable, *map(str, arguments)]
+        self.started.append(Process(command, self._broker.env | (env or {}), log))
+        return self.started[-1]
+
+    def umore(self, *arguments, env=None, sabotage=""):
+        """`sabotage` is Python to run in the process first."""
+        script = f"{sabotage}\nfrom umore.cli.main import main\nmain()"
+        return self.python("-c", script, *arguments, "--port", 0, env=env)
+
+    def close(self):
+        for process in self.started:
+            process.kill()
