@@ -9,6 +9,7 @@ from ..model.errors import UmoreError
 from .collect import collect
 from .dead_letters import dead_letters
 from .doctor import doctor
+from .forget import forget
 from .lexicon import lexicon
 from .logs import redact
 from .monitor import monitor
@@ -25,6 +26,7 @@ def umore() -> None:
 umore.add_command(collect)
 umore.add_command(dead_letters)
 umore.add_command(doctor)
+umore.add_command(forget)
 umore.add_command(lexicon)
 umore.add_command(monitor)
 umore.add_command(worker)

@@ -1,0 +1,1 @@
+"""Withdrawing posts that their authors have deleted."""
