@@ -28,7 +28,7 @@ class Input:
         return open(0, "rb", closefd=False) if self.name == "-" else Path(self.name).open("rb")
 
     def is_at(self, path: Path | None) -> bool:
-        return path is not None and path.exists() and os.path.samestat(self.status, path.stat())
+        return path is not None and path.is_file() and os.path.samestat(self.status, path.stat())
 
     def __str__(self) -> str:
         return "stdin" if self.name == "-" else self.name
@@ -58,6 +58,11 @@ def fingerprint(inputs: list[Input]) -> list[tuple[str, int, int]] | None:
     ]
 
 
+def resume_path(output: Path) -> Path:
+    """Exists while that output is unfinished."""
+    return output.with_name(output.name + ".resume")
+
+
 def _expand(name: str) -> list[str]:
     folder = Path(name)
     if name == "-" or not folder.is_dir():
@@ -68,6 +73,7 @@ def _expand(name: str) -> list[str]:
         if _DATA_FILE.fullmatch(path.name.lower())
         and not any(_NOT_DATA.match(part.lower()) for part in path.relative_to(folder).parts)
         and path.is_file()
+        and not resume_path(path).exists()
     )
     if not found:
         raise UmoreError(

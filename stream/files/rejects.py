@@ -3,20 +3,23 @@
 import logging
 from pathlib import Path
 
+from ...model.errors import UmoreError
 from ..posts import Rejected
 from .json_output import encode_json
+from .settings import OutputSettings
 
 _LOGGED = 5
 
 log = logging.getLogger(__name__)
 
 
-def rejects_path(chosen: Path | None, output: Path | None, state: Path) -> Path:
-    if chosen:
-        return chosen
-    if output and str(output) != "-" and (output.is_file() or not output.exists()):
-        return output.with_name(Path(output.name.removesuffix(".gz")).stem + ".rejected.jsonl")
-    return state / "rejected.jsonl"
+def rejects_path(settings: OutputSettings, state: Path) -> Path:
+    output = settings.file
+    if settings.rejects and output and settings.rejects.resolve() == output.resolve():
+        raise UmoreError("--rejects and --output name the same file. Give each its own.")
+    if settings.rejects or not output:
+        return settings.rejects or state / "rejected.jsonl"
+    return output.with_name(Path(output.name.removesuffix(".gz")).stem + ".rejected.jsonl")
 
 
 def log_rejected(row: Rejected) -> None:

@@ -76,3 +76,9 @@ class OutputSettings(Struct, frozen=True):
         Path | None,
         setting("Where rejected rows go. By default beside the output, or in the state folder."),
     ] = None
+
+    @property
+    def file(self) -> Path | None:
+        """The output, unless it is stdout, a pipe or a device."""
+        path = self.output
+        return path if path and str(path) != "-" and (path.is_file() or not path.exists()) else None

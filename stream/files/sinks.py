@@ -25,7 +25,8 @@ class Sink:
     """
 
     def __init__(self, path: Path | None, excel: bool, explain: bool, keep_bytes: int) -> None:
-        self._path, self._excel, self._explain, self._keep_bytes = path, excel, explain, keep_bytes
+        self._path, self._excel, self._explain = path, excel, explain
+        self.keep_bytes = keep_bytes
         name = Path(path.name.lower() if path else "")
         self._gzipped = name.suffix == ".gz"
         suffix = Path(name.stem).suffix if self._gzipped else name.suffix
@@ -50,7 +51,7 @@ class Sink:
     def sync(self) -> int:
         """Makes what was written survive a power cut. Returns the `keep_bytes` that keeps it."""
         if not self._file or not self._path or not self._path.is_file():
-            return self._keep_bytes
+            return self.keep_bytes
         os.fsync(self._file.fileno())
         return self._file.tell()
 
@@ -71,12 +72,12 @@ class Sink:
         # Unbuffered, so that a closed pipe or a full disk fails here and not at exit.
         if not self._path:
             self._file = open(sys.stdout.fileno(), "wb", buffering=0, closefd=False)  # noqa: SIM115
-        elif self._keep_bytes:
-            os.truncate(self._path, self._keep_bytes)
+        elif self.keep_bytes:
+            os.truncate(self._path, self.keep_bytes)
             self._file = self._path.open("ab", buffering=0)
         else:
             self._file = self._path.open("wb", buffering=0)
-        return b"" if self._keep_bytes else self._encoder.header()
+        return b"" if self.keep_bytes else self._encoder.header()
 
     def _send(self, data: bytes) -> None:
         unsent = memoryview(gzip.compress(data, _GZIP_LEVEL, mtime=0) if self._gzipped else data)

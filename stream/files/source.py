@@ -60,6 +60,7 @@ class FileSource:
         settings = settings or FileSettings()
         self.inputs = find_inputs(files, outputs)
         self._reader = Reader(self.inputs, settings, authors, keep_rows)
+        self.keeps_rows = keep_rows
         self._schedule = None
         if isinstance(settings, ReplaySettings) and (settings.rate or settings.speed_up):
             self._schedule = Schedule(settings.rate, settings.speed_up)
