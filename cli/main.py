@@ -6,6 +6,7 @@ import sys
 import click
 
 from ..model.errors import UmoreError
+from .classify import classify
 from .collect import collect
 from .dead_letters import dead_letters
 from .doctor import doctor
@@ -23,6 +24,7 @@ def umore() -> None:
 
 
 # Commands, one import and one add_command each.
+umore.add_command(classify)
 umore.add_command(collect)
 umore.add_command(dead_letters)
 umore.add_command(doctor)
