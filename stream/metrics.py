@@ -9,6 +9,7 @@ from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
+from prometheus_client import Counter
 
 from ..model.predictions import LABELS
 from .labelling import Labelled
@@ -103,9 +104,7 @@ class Metrics:
         self._count_labels(labelled.results)
         scores = list(filter(None, map(_scores, labelled.results)))
         for label in LABELS:
-            self._series.scores.observe(
-                np.array(list(map(attrgetter(label), scores)), float), label
-            )
+            self._series.scores.observe(np.fromiter(map(attrgetter(label), scores), float), label)
 
     def latency(self, seconds: ArrayLike) -> None:
         """From the collector to the stored label: one number, or one for each record."""
@@ -153,17 +152,21 @@ class Metrics:
         self._series.lexicon_updated.set(time.time() if at is None else at)
 
     def _count_labels(self, results: list[Result]) -> None:
+        series = self._series
+        increases = collections.Counter[tuple[Counter, *tuple[str, ...]]]()
         outcomes = collections.Counter(map(_outcome, results))
         for (tags, reason, polarity, subjective, ironic, truncated), count in outcomes.items():
-            self._series.out.labels(f"skipped_{reason}" if reason else "labelled").inc(count)
+            increases[series.out, f"skipped_{reason}" if reason else "labelled"] += count
             if truncated:
-                self._series.truncated.inc(count)
+                series.truncated.inc(count)
             if ironic and polarity:
-                self._series.ironic.labels(polarity).inc(count)
+                increases[series.ironic, polarity] += count
             for task, name in _classes(polarity, subjective, ironic):
-                self._series.labels.labels(task, name).inc(count)
+                increases[series.labels, task, name] += count
                 for tag in self._tags.intersection(tags):
-                    self._series.tag_labels.labels(tag, task, name).inc(count)
+                    increases[series.tag_labels, tag, task, name] += count
+        for (counter, *labels), count in increases.items():
+            counter.labels(*labels).inc(count)
 
 
 def _classes(

@@ -4,30 +4,29 @@ import heapq
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from ...model.predictions import Polarity
 from ..results import Result
+from .held import HeldPost, HeldPosts
 from .kinds import Filter
-from .shelves import Bookcase, Shelf, joined
+from .shelves import Bookcase, Shelf
 from .topics import topic_name
-from .totals import TIME_BITS, Totals
+from .totals import Totals
 from .views import Period, View, view
 
-SHELF_POSTS = 2048
+SHELF_POSTS = 800
 # Posts this close to the clock are live, and a silence after them is a gap.
 LIVE_SECONDS = 600
 
 
 class Limits(NamedTuple):
-    recent_bytes: int = 36_000_000  # About 40,000 tweets.
-    sample_bytes: int = 12_000_000
+    recent_bytes: int = 30_000_000  # About 50,000 tweets.
+    sample_bytes: int = 8_000_000
     deletions: int = 50_000
     cells: int = 400_000
     topics: int = 40_000
@@ -47,7 +46,7 @@ class Board:
         self._lock = Lock()
         self._totals = Totals(self._limits.cells, self._limits.topics)
         self._recent, self._sample = Bookcase(), Bookcase()
-        self._sample_every, self._sample_phase = 1, 0
+        self._sample_every, self._sample_phase = 4, 0
         self._withdrawn: OrderedDict[str, None] = OrderedDict()
         self._latest_edits: OrderedDict[str, str] = OrderedDict()
         # Results wait here, by id, to be indexed together; all came in the same second.
@@ -81,26 +80,24 @@ class Board:
 
     def posts(
         self, chosen: Filter, start: int, end: int, polarity: Polarity | None, limit: int
-    ) -> list[tuple[int, Result]]:
-        """The newest labelled posts held, each with its Unix time."""
+    ) -> list[HeldPost]:
+        """The newest labelled posts held."""
         topic, kinds = topic_name(chosen.topic), chosen.kinds(polarity)
         found = []
         with self._lock:
             self._shelve()
             for shelf in [*self._sample, *self._recent]:
                 rows = shelf.rows(topic, kinds, start, end)
-                newest = rows[shelf.times[rows].argsort(kind="stable")[-limit:]]
-                results, times = shelf.pick(newest)
-                found += zip(times.tolist(), results, strict=True)
-        return heapq.nlargest(limit, reversed(found), key=lambda post: post[0])
+                newest = rows[shelf.posts.times[rows].argsort(kind="stable")[-limit:]]
+                found += [(int(shelf.posts.times[row]), shelf, row) for row in newest]
+            best = heapq.nlargest(limit, reversed(found), key=itemgetter(0))
+            return [shelf.posts.post(row) for _, shelf, row in best]
 
     def _unseen(self, results: Sequence[Result]) -> dict[str, Result]:
         fresh = {result.id: result for result in results}
         for known in (self._waiting, self._recent.places, self._sample.places, self._withdrawn):
             if known and not known.keys().isdisjoint(fresh.keys()):
                 fresh = {post: result for post, result in fresh.items() if post not in known}
-        if any(map(attrgetter("explanation"), results)):  # Each is several times a post's size.
-            return {post: replace(result, explanation=None) for post, result in fresh.items()}
         return fresh
 
     def _superseded(self, edits: list[Result]) -> list[str]:
@@ -118,18 +115,16 @@ class Board:
         for memory in (self._withdrawn, self._latest_edits):
             while len(memory) > self._limits.deletions:
                 memory.popitem(last=False)
-        results, times = joined(case.withdraw(ids) for case in (self._recent, self._sample))
-        if results:
-            self._totals.add(Shelf(results, times), sign=-1)
+        if withdrawn := self._recent.withdraw(ids) + self._sample.withdraw(ids):
+            self._totals.add(Shelf(HeldPosts.joined(withdrawn)), sign=-1)
 
     def _shelve(self) -> None:
         waiting, self._waiting = list(self._waiting.values()), {}
         pieces = max(1, len(waiting) // SHELF_POSTS)
         size = max(1, -(-len(waiting) // pieces))
         for first in range(0, len(waiting), size):
-            results = waiting[first : first + size]
-            shelf = Shelf(results, _times(results, self._arrival))
-            self._typical_time = int(np.sort(shelf.times)[len(results) // 2])
+            shelf = Shelf(HeldPosts.of(waiting[first : first + size], self._arrival))
+            self._typical_time = int(np.sort(shelf.posts.times)[len(shelf) // 2])
             self._live = abs(self._typical_time - self._arrival) < LIVE_SECONDS
             self._totals.add(shelf)
             self._recent.add(shelf)
@@ -137,27 +132,10 @@ class Board:
                 self._keep_sample(self._recent.pop_oldest())
 
     def _keep_sample(self, shelf: Shelf) -> None:
-        rows = range(self._sample_phase, len(shelf.ids), self._sample_every)
-        self._sample_phase = (self._sample_phase - len(shelf.ids)) % self._sample_every
-        self._sample.add(Shelf(*shelf.pick(rows)))
+        self._sample.add(Shelf(shelf.every(self._sample_every, self._sample_phase)))
+        self._sample_phase = (self._sample_phase - len(shelf)) % self._sample_every
         while self._sample.bytes > self._limits.sample_bytes:
             self._sample_every *= 2
             full, self._sample = self._sample, Bookcase()
             for part in full:
-                self._sample.add(Shelf(*part.pick(range(1, len(part.ids), 2))))
-
-
-def _times(results: list[Result], arrival: int) -> np.ndarray:
-    """Each post's own Unix time, or that of its arrival if it has none that makes sense."""
-    spellings = [result.created_at for result in results]
-    seconds = {spelling: _seconds(spelling) for spelling in set(spellings)}
-    times = np.fromiter(map(seconds.__getitem__, spellings), np.int64, len(results))
-    return np.where((times > 0) & (times < 1 << TIME_BITS), times, arrival)
-
-
-def _seconds(spelling: str | None) -> int:
-    try:
-        moment = datetime.fromisoformat(spelling or "")
-    except ValueError:
-        return 0
-    return int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
+                self._sample.add(Shelf(part.every(2, first=1)))

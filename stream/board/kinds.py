@@ -1,16 +1,17 @@
-"""A post's kind, which is its labels packed in six bits, and figures from counts of kinds."""
+"""A post's kind, which is its labels packed in seven bits, and figures from counts of kinds."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
 from ...model.predictions import POLARITIES, Polarity
 
-KIND_BITS = 6
+KIND_BITS = 7
 KINDS = 1 << KIND_BITS
 # The two lowest bits are the index in POLARITIES.
-_POLARITY, _SUBJECTIVE, _IRONIC, _RETWEET, _SKIPPED = 3, 4, 8, 16, 32
+_POLARITY, _SUBJECTIVE, _IRONIC, _RETWEET, _TRUNCATED, _SKIPPED = 3, 4, 8, 16, 32, 64
+_FLAGS = (_SUBJECTIVE, _IRONIC, _RETWEET, _TRUNCATED)
 _EVERY_KIND = np.arange(KINDS)
 _LABELLED = _EVERY_KIND & _SKIPPED == 0
 
@@ -40,13 +41,22 @@ class Filter(Struct, frozen=True):
         return passes
 
 
-def kind_of(
-    polarity: Polarity | None, subjective: bool | None, ironic: bool | None, retweet: bool
-) -> int:
-    if polarity is None:
-        return _SKIPPED | _RETWEET * retweet
-    flags = _SUBJECTIVE * bool(subjective) | _IRONIC * bool(ironic) | _RETWEET * retweet
-    return POLARITIES.index(polarity) | flags
+class Labels(NamedTuple):
+    polarity: Polarity
+    subjective: bool
+    ironic: bool
+    retweet: bool
+    truncated: bool
+
+
+def kind_of(polarity: Polarity | None, *flags: bool | None) -> int:
+    """The arguments are in the order of `Labels`."""
+    bits = sum(bit for bit, flag in zip(_FLAGS, flags, strict=True) if flag)
+    return POLARITIES.index(polarity) | bits if polarity else _SKIPPED | bits & _RETWEET
+
+
+def labels_of(kind: int) -> Labels:
+    return Labels(POLARITIES[kind & _POLARITY], *(kind & bit > 0 for bit in _FLAGS))
 
 
 def is_labelled(kinds: np.ndarray) -> np.ndarray:

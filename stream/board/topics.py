@@ -44,6 +44,8 @@ def topics_of(texts: list[str], tags: list[tuple[str, ...]]) -> Topics:
 
     spellings = defaultdict(count(1).__next__, {_BOUNDARY: 0})
     hashtags = np.fromiter(map(spellings.__getitem__, found), np.int64, len(found))
+    if np.count_nonzero(hashtags == 0) >= max(len(texts), 1):  # A text holds the boundary.
+        return topics_of([text.replace("\0", " ") for text in texts], tags)
     tagged = np.fromiter(map(spellings.__getitem__, chain.from_iterable(tags)), np.int64)
     rows = np.concatenate([np.cumsum(hashtags == 0), np.arange(len(tags)).repeat(tag_counts)])
 
@@ -69,8 +71,6 @@ def _short_name(spelling: str) -> str:
 def _joined(texts: Sequence[str]) -> str:
     if max(map(len, texts), default=0) > _LONG_TEXT_CHARS:
         texts = [_first_hashtags(text) if len(text) > _LONG_TEXT_CHARS else text for text in texts]
-    if any("\0" in text for text in texts):
-        texts = [text.replace("\0", " ") for text in texts]
     return f" {_BOUNDARY} ".join(texts)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .held import TIME_BITS
 from .kinds import KIND_BITS, KINDS
 from .shelves import Shelf
 
@@ -17,7 +18,7 @@ DAY = 86_400
 GRAINS = np.array([1, 5, 15, 60, 300, 900, 3600, 6 * 3600, DAY, 30 * DAY, 360 * DAY])
 # A cell may cover this fraction of its age: a minute after four hours, an hour after ten days.
 AGE_PER_GRAIN = 240
-TIME_BITS, _GRAIN_BITS = 33, 4
+_GRAIN_BITS = 4
 _TIME_SHIFT = KIND_BITS + _GRAIN_BITS
 _TOPIC_SHIFT = _TIME_SHIFT + TIME_BITS
 
@@ -46,7 +47,7 @@ class Totals:
     def add(self, shelf: Shelf, sign: int = 1) -> None:
         topics, numbers = shelf.topics, self.numbers
         renumbered = [numbers.setdefault(name, len(numbers)) for name in topics.names]
-        keys = shelf.times << _TIME_SHIFT | shelf.kinds
+        keys = shelf.posts.times << _TIME_SHIFT | shelf.posts.kinds
         by_topic = np.array(renumbered, np.int64)[topics.numbers] << _TOPIC_SHIFT
         keys = np.concatenate([keys, by_topic | keys[topics.rows]])
         self._keys.append(keys)

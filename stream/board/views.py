@@ -5,9 +5,10 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta, Struct
 
+from .held import TIME_BITS
 from .kinds import Filter, figures, is_labelled
 from .topics import topic_name
-from .totals import DAY, TIME_BITS, Cells
+from .totals import DAY, Cells
 
 STEPS = (
     *(1, 2, 5, 10, 15, 30),

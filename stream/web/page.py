@@ -9,14 +9,13 @@ from msgspec import Struct
 
 from ...lexicon_builder.terms import Term
 from ...model.errors import UmoreError
-from ...model.predictions import Driver, Explanation, Polarity, Scores
+from ...model.predictions import Driver, Explanation, Polarity
 from ..board.board import Board
-from ..board.kinds import Filter
-from ..board.totals import TIME_BITS
+from ..board.held import TIME_BITS, HeldPost
+from ..board.kinds import Filter, labels_of
 from ..board.views import Seconds, View
 from ..labelling import Labeller
 from ..lexicon.follower import Follower
-from ..results import Result
 
 LISTED_POSTS = 20
 LISTED_TERMS = 14
@@ -40,12 +39,11 @@ class ShownPost(Struct):
     id: str
     time: int
     text: str
-    polarity: Polarity | None
-    subjective: bool | None
-    ironic: bool | None
+    polarity: Polarity
+    subjective: bool
+    ironic: bool
     retweet: bool
     truncated: bool
-    scores: Scores | None
     words: dict[str, list[Driver]]  # By label: what pushed the post towards it.
 
 
@@ -61,13 +59,13 @@ class Page:
 
     def posts(self, chosen: Filter, query: PostQuery) -> list[ShownPost]:
         found = self.board.posts(chosen, query.start, query.end, query.polarity, LISTED_POSTS)
-        reasons = self._explain([result for _, result in found])
-        return [_shown(time, result, reasons.get(result.id)) for time, result in found]
+        reasons = self._explain(found)
+        return [_shown(post, reasons.get(post.id) or {}) for post in found]
 
-    def _explain(self, results: list[Result]) -> dict[str, dict[str, Explanation] | None]:
+    def _explain(self, posts: list[HeldPost]) -> dict[str, dict[str, Explanation] | None]:
         classifier = self.labeller.classifier
         # Another model's reasons would not be this label's.
-        ours = {result.id: result.text for result in results if result.model == classifier.name}
+        ours = {post.id: post.text for post in posts if post.model == classifier.name}
         try:
             predictions = classifier.predict([*ours.values()], check_language=False, explain=True)
         except UmoreError:  # Not every kind of model splits its score among words.
@@ -91,22 +89,11 @@ def _spelt(seconds: int) -> str:
     return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
-def _shown(time: int, result: Result, why: dict[str, Explanation] | None) -> ShownPost:
-    labels = [*_LABELS_BEHIND[result.polarity or "neutral"], *["ironic"] * bool(result.ironic)]
+def _shown(post: HeldPost, why: dict[str, Explanation]) -> ShownPost:
+    labels = labels_of(post.kind)
     words = {}
-    for label in labels:
-        if why and label in why:
-            towards = [word for word in why[label].words if word.weight > 0]
-            words[label] = sorted(towards, key=lambda word: -word.weight)[:LISTED_WORDS]
-    return ShownPost(
-        id=result.id,
-        time=time,
-        text=result.text[:SHOWN_CHARS] + "…" * (len(result.text) > SHOWN_CHARS),
-        polarity=result.polarity,
-        subjective=result.subjective,
-        ironic=result.ironic,
-        retweet=result.retweet,
-        truncated=result.truncated,
-        scores=result.scores,
-        words=words,
-    )
+    for label in [*_LABELS_BEHIND[labels.polarity], *["ironic"] * labels.ironic]:
+        towards = [word for word in why[label].words if word.weight > 0] if label in why else []
+        words[label] = sorted(towards, key=lambda word: -word.weight)[:LISTED_WORDS]
+    text = post.text[:SHOWN_CHARS] + "…" * (len(post.text) > SHOWN_CHARS)
+    return ShownPost(post.id, post.time, text, *labels, words)

@@ -103,10 +103,7 @@ export function showTerms(terms) {
 
 function postItem(post) {
   const polarity = element("span", `label ${post.polarity}`, `${MARKS[post.polarity]} ${post.polarity}`);
-  polarity.title = Object.entries(post.scores ?? {})
-    .map(([label, score]) => `${label} ${format.percent(score, 1)}`)
-    .join(", ");
-  const flags = [post.subjective === false && "objective", post.retweet && "retweet", post.truncated && "cut short"];
+  const flags = [post.retweet && "retweet", post.truncated && "cut short"];
   const time = element("time", "", format.moment(post.time, format.SECOND));
   time.title = format.moment(post.time, { ...format.DATE, ...format.SECOND });
   const head = element(
