@@ -11,7 +11,7 @@ import msgspec
 from xopen import xopen
 
 from ...model.errors import UmoreError
-from ..files.content import MAX_ROW_BYTES
+from ..files.chunks import MAX_ROW_BYTES
 from ..files.csv_output import COLUMNS
 from ..files.sinks import locked
 

@@ -102,7 +102,8 @@ def test_a_post_that_two_queries_find_comes_once_with_both_tags(x, source):
     assert [post.tags for post in run.posts] == [("voto", "seggi")]
 
 
-def test_an_invalid_query_is_named_and_not_sent_again(x, source):
+def test_an_invalid_query_is_named_not_sent_again_and_leaves_no_cursor(x, source):
     with Collecting(source(x_search=("lang:it",))) as run:
         assert run.failure().startswith("--x-search 'lang:it': X refused")
     assert len(x.calls("search")) == 1
+    assert not run.source.journal.names("search")

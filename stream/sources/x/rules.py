@@ -31,7 +31,6 @@ class Rule(Struct, frozen=True):
 
 class _Meta(Struct):
     next_token: str | None = None
-    summary: dict[str, int] = {}
 
 
 class _Reply(Struct):

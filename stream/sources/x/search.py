@@ -35,7 +35,8 @@ class XSearch(XSource):
         self._sweeps = [saved[query] or Sweep(query, (), start) for query in terms]
         for sweep in self._sweeps:
             sweep.tags = terms[sweep.query]
-        self.begin_at(self._positions())
+        # A query has a cursor only once X has answered it: a failed start is no first start.
+        self._unanswered = {query: Sweep(query, (), start) for query in terms if not saved[query]}
         # After a long stop, the backlog must not leave nothing for today's posts.
         stale = any(sweep and sweep.start < now - _HOUR for sweep in saved.values())
         self._reserve = self.budget.left // 2 if stale else 0
@@ -75,6 +76,8 @@ class XSearch(XSource):
             self.searcher.turn_page(sweep, into, self._reserve)
         except BadRequest as error:
             raise UmoreError(f"--x-search {sweep.query!r}: {error}") from None
+        if first := self._unanswered.pop(sweep.query, None):
+            self.begin_at({_name(first.query): first})
 
     def _give_up(self, sweep: Sweep, cause: str) -> None:
         self.give_up(sweep, cause)
@@ -82,10 +85,8 @@ class XSearch(XSource):
             sweep.since_id, sweep.start = None, time.time() - SEARCH_DELAY
 
     def _deliver(self, batch: Batch) -> None:
-        self.emit(batch, self._positions())
-
-    def _positions(self) -> dict[str, Sweep]:
-        return {_name(sweep.query): sweep for sweep in self._sweeps}
+        answered = [sweep for sweep in self._sweeps if sweep.query not in self._unanswered]
+        self.emit(batch, {_name(sweep.query): sweep for sweep in answered})
 
 
 def _following(sweep: Sweep) -> Sweep:

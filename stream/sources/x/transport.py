@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 import requests
 import urllib3
@@ -30,7 +31,9 @@ class Transport(HTTPAdapter):
         self._base_url, self._timeout = settings.x_base_url.rstrip("/"), settings.x_stall
         self._stream: requests.Response | None = None
 
-    def send(self, request: requests.PreparedRequest, *_: Any, **options: Any) -> requests.Response:
+    def send(
+        self, request: requests.PreparedRequest, *_unused: Any, **options: Any
+    ) -> requests.Response:
         request.url = self._base_url + request.path_url
         request.headers["Authorization"] = f"Bearer {self._token}"
         proxies = requests.utils.get_environ_proxies(request.url)
@@ -85,7 +88,7 @@ class Transport(HTTPAdapter):
                 "UMORE_X_BASE_URL is not an address, such as https://api.x.com."
             ) from None
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
-            host = urllib3.util.parse_url(self._base_url).netloc
+            host = urlsplit(self._base_url).netloc.rpartition("@")[2]
             raise Setback("network", f"Cannot reach {host}: {_root_cause(error)}.") from None
 
 

@@ -1,0 +1,138 @@
+import gzip
+import json
+from contextlib import closing
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.live import until
+
+from umore.model import UmoreError
+from umore.stream.files.sinks import open_sink
+from umore.stream.forgetting.ids import read_ids
+from umore.stream.forgetting.results import erase
+from umore.stream.kafka import clients
+from umore.stream.kafka.records import decode_record, partition_of
+from umore.stream.labelling import Labelled
+from umore.stream.results import Result
+
+A, B, C = "1874000000000000123", "1874000000000000124", "1874000000000000125"
+JOB = "".join(
+    json.dumps({"id": post_id, "action": action, "reason": reason}) + "\n"
+    for post_id, action, reason in [
+        (A, "delete", "deleted"),
+        (C, "scrub_geo", "geo_scrubbed"),
+        (C, "delete", "scrub_geo"),
+        (B, "rehydrate", "tweet_edited"),
+    ]
+)
+
+
+def result(post_id, text="ciao"):
+    flags = {"tags": (), "retweet": False, "truncated": False, "model": "m", "lexicon": "0"}
+    return Result(id=post_id, created_at=None, text=text, status="skipped", **flags)
+
+
+def written(path, results, deleted=(), excel=False):
+    with open_sink(path, excel=excel) as sink:
+        sink.write(Labelled(results, list(deleted)))
+    return path
+
+
+def content(path):
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        JOB.encode(),
+        gzip.compress(JOB.encode()),
+        f"{A}\r\n\r\n{B}\r\n{A}".encode("utf-16"),
+        f"Da cancellare oggi\n{A}, {B}\n".encode("utf-8-sig"),
+        f'Richieste\n\nNota;Tweet ID\n"perché; sì";\'{A}\n;\nx;="{B}"\n'.encode("cp1252"),
+        f'[{A}, {{"id": "{B}"}}]'.encode(),
+        f"https://x.com/a/status/{A}?s=20\ntwitter.com/i/web/status/{B}\n".encode(),
+    ],
+)
+def test_reads_ids_however_they_were_saved(tmp_path, saved):
+    (tmp_path / "ids").write_bytes(saved)
+    assert read_ids([str(tmp_path / "ids")]) == [A, B]
+
+
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        ("id\n1.874E+18\n", "ids:2: the id 1.874E.18 has lost digits"),
+        ("1,874E+18\n", "ids:1: the id 1,874E.18 has lost digits"),
+        ('{"id":"1"}\n{"id":', "ids:2: broken JSON"),
+        ('{"action":"delete"}\n', "ids:1: the id is missing"),
+        (f"{A},cancellato\n{B},cancellato\n", "ids:1: .* name a column `id`"),
+        ("https://bsky.app/profile/a/post/b\n", "Give its id"),
+    ],
+)
+def test_an_unusable_id_is_an_error_with_its_line(tmp_path, saved, message):
+    (tmp_path / "ids").write_text(saved)
+    with pytest.raises(UmoreError, match=message):
+        read_ids([str(tmp_path / "ids")])
+
+
+def test_a_mistyped_file_is_not_taken_for_an_id(tmp_path):
+    with pytest.raises(UmoreError, match="Cannot read"):
+        read_ids([str(tmp_path / "job.jsonl")])
+
+
+@given(
+    texts=st.lists(st.text("a\"',;\t\r\n\u2028é"), min_size=3, max_size=3),
+    form=st.sampled_from(
+        [("r.jsonl", 0), ("r.jsonl.gz", 0), ("r.csv", 0), ("r.csv", 1), ("r.tsv", 0)]
+    ),
+)
+def test_erasing_gives_the_file_that_never_had_those_posts(tmp_path_factory, texts, form):
+    folder, (name, excel) = tmp_path_factory.mktemp("erase"), form
+    a, b, c = map(result, (A, B, C), texts)
+    path = written(folder / name, [a, b, a, c], [C], excel)
+    assert erase(path, [A, "unknown"]) == 3
+    assert [file.name for file in folder.iterdir()] == [name]
+    assert content(path) == content(written(folder / f"clean-{name}", [b], [C], excel))
+
+
+def test_a_file_that_is_not_ours_or_is_being_written_is_left_alone(tmp_path):
+    posts = tmp_path / "posts.jsonl"
+    posts.write_text(f'{{"id":"{A}","text":"ciao"}}\n')
+    with pytest.raises(UmoreError, match=r"Row 1 .* left as it is"):
+        erase(posts, [A])
+    with open_sink(tmp_path / "live.jsonl") as sink:
+        sink.write(Labelled([result(A)]))
+        with pytest.raises(UmoreError, match="Another run is writing"):
+            erase(tmp_path / "live.jsonl", [A])
+    assert all(A in path.read_text() for path in tmp_path.glob("*.jsonl"))
+
+
+def test_the_command_erases_from_a_file(umore, tmp_path):
+    path = written(tmp_path / "labels.jsonl", [result(A), result(B), result(C)])
+    assert "--results FILE" in umore("forget", A).stderr
+    done = umore("forget", "-", "--results", path.name, stdin=JOB)
+    assert (done.returncode, "labels.jsonl: 2." in done.stderr) == (0, True)
+    assert [json.loads(line)["id"] for line in path.read_text().splitlines()] == [C]
+
+
+def test_the_command_sends_each_deletion_to_its_posts_partition(umore, broker):
+    from kafka import TopicPartition
+
+    done = umore("forget", A, B, env=broker.env)
+    assert done.returncode == 0, done.stderr
+    topic, found = broker.settings.posts_topic, set()
+    with closing(clients.consumer(broker.settings)) as consumer:
+        partitions = consumer.partitions_for_topic(topic)
+        consumer.assign([TopicPartition(topic, number) for number in partitions])
+
+        def read_both():
+            for records in consumer.poll(200).values():
+                for record in records:
+                    posts, _ = decode_record(record.value, record.headers, "test")
+                    found.update((post.id, post.deleted, record.partition) for post in posts)
+            return len(found) == 2
+
+        until(read_both)
+    assert found == {(id_, True, partition_of(id_.encode(), len(partitions))) for id_ in (A, B)}
