@@ -77,6 +77,20 @@ class Shelf:
     def serving(self) -> str:
         return self.held() or [BASE_VERSION, *self.versions()][-1]
 
+    def before(self, version: str) -> str:
+        older = [each for each in self.versions() if serial(each) < serial(version)]
+        return [BASE_VERSION, *older][-1]
+
+    def roll_back(self, choice: str | None = None) -> str:
+        """Holds that version, by default the one before that being served, and returns it."""
+        version = self.resolve(choice) if choice else self.before(self.resolve("current"))
+        if not self.versions() and not choice:
+            raise UmoreError(f"No lexicon is published in {self.place}. Check --state and --kafka.")
+        if version != BASE_VERSION:
+            self.load(version)  # Workers would refuse a damaged one.
+        self.hold(version)
+        return version
+
     def resolve(self, choice: str) -> str:
         """The full version for itself, its serial number, or `current`."""
         wanted = choice.strip().lower()

@@ -2,78 +2,63 @@
 
 from contextlib import closing
 from threading import Event
-from time import monotonic
 
-from kafka import KafkaConsumer, TopicPartition
+from kafka.consumer.fetcher import ConsumerRecord
 
 from ..health import Health
 from ..lexicon.grower import Grower
 from ..metrics import Metrics
 from ..posts import Post
-from . import clients
 from .records import decode_record
 from .settings import KafkaSettings
+from .topic_reader import TopicReader
 
 BATCH_POSTS = 2000
-SURVEY_SECONDS = 5
+UNREADY_SECONDS = 15
+
+
+class _ResumingReader(TopicReader):
+    def resume(self, grower: Grower) -> None:
+        """An offset that the broker no longer has gives way to the earliest one."""
+        for partition in self._consumer.assignment():
+            offset = grower.position(_stream(partition.topic, partition.partition))
+            if offset is not None:
+                self._consumer.seek(partition, offset)
 
 
 def grow_from_topic(
-    kafka: KafkaSettings,
-    grower: Grower,
-    stop: Event,
-    metrics: Metrics,
-    health: Health | None = None,
+    kafka: KafkaSettings, grower: Grower, stop: Event, metrics: Metrics, health: Health
 ) -> None:
     """Reads every partition until `stop`. Bad records are the classifying workers' to report."""
-    surveyed = 0.0
+    reader: _ResumingReader | None = None
 
-    def stalled() -> str | None:
-        late = surveyed and monotonic() - surveyed > kafka.kafka_timeout + SURVEY_SECONDS
-        return "the lexicon worker has stopped reading" if late else None
+    def unready() -> str | None:
+        if reader is None or reader.silent_seconds > UNREADY_SECONDS:
+            return f"the lexicon worker is not reading {kafka.posts_topic}"
+        return None
 
-    if health:
-        health.liveness.append(stalled)
-        health.readiness.append(lambda: None if surveyed else "the lexicon worker is starting")
-    patience = int(kafka.kafka_timeout * 1000)
-    with closing(clients.consumer(kafka)) as consumer, clients.explained(kafka):
-        while not stop.is_set():
-            if not surveyed or monotonic() - surveyed > SURVEY_SECONDS:
-                _assign(consumer, kafka.posts_topic, grower)
-                metrics.lag("lexicon", _lag(consumer, patience))
-                surveyed = monotonic()
-            _learn(consumer.poll(500), grower)
-
-
-def _stream(partition: TopicPartition) -> str:
-    return f"kafka:{partition.topic}/{partition.partition}"
+    health.readiness.append(unready)
+    try:
+        with closing(_ResumingReader(kafka, kafka.posts_topic)) as reader:
+            reader.resume(grower)
+            while not stop.is_set():
+                _learn(reader.read(), grower)
+                metrics.lag("lexicon", reader.lag)
+    finally:
+        health.readiness.remove(unready)
 
 
-def _assign(consumer: KafkaConsumer, topic: str, grower: Grower) -> None:
-    """Also takes up partitions that were added. An offset that the broker no longer has
-    gives way to the earliest one."""
-    partitions = {TopicPartition(topic, number) for number in consumer.partitions_for_topic(topic)}
-    if partitions <= consumer.assignment():
-        return
-    consumer.assign(list(partitions))
-    for partition in partitions:
-        if (offset := grower.position(_stream(partition))) is not None:
-            consumer.seek(partition, offset)
+def _stream(topic: str, partition: int) -> str:
+    return f"kafka:{topic}/{partition}"
 
 
-def _lag(consumer: KafkaConsumer, patience: int) -> int:
-    ends = consumer.end_offsets(list(consumer.assignment()), timeout_ms=patience)
-    return sum(max(end - (consumer.position(part, patience) or 0), 0) for part, end in ends.items())
-
-
-def _learn(polled: dict[TopicPartition, list], grower: Grower) -> None:
+def _learn(records: list[ConsumerRecord], grower: Grower) -> None:
     posts: list[Post] = []
     positions: dict[str, int] = {}
-    for partition, records in polled.items():
-        for record in records:
-            posts += decode_record(record.value, record.headers, "")[0]
-            positions[_stream(partition)] = record.offset + 1
-            if len(posts) >= BATCH_POSTS:
-                grower.add(posts, positions)
-                posts, positions = [], {}
+    for record in records:
+        posts += decode_record(record.value, record.headers, "")[0]
+        positions[_stream(record.topic, record.partition)] = record.offset + 1
+        if len(posts) >= BATCH_POSTS:
+            grower.add(posts, positions)
+            posts, positions = [], {}
     grower.add(posts, positions)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from time import monotonic
 from typing import Any, Self
@@ -62,12 +63,13 @@ class Grower:
         too, with no posts, so that a snapshot that is due goes out."""
         # An edit or a cut retweet is another spelling of a text, and would count beside it.
         whole = [p for p in posts if not (p.deleted or p.edit_of or (p.retweet and p.truncated))]
-        lessons = self._reader.read(
-            [post.text for post in whole],
-            [post.lang for post in whole],
-            [post.author_key for post in whole],
-        )
-        learned = self._store.learn(lessons, positions or {})
+        with self._metrics.timed("lexicon") if posts else nullcontext():
+            lessons = self._reader.read(
+                [post.text for post in whole],
+                [post.lang for post in whole],
+                [post.author_key for post in whole],
+            )
+            learned = self._store.learn(lessons, positions or {})
         self.read += len(posts)
         self.learned += learned
         self._metrics.lexicon_read(learned=learned, passed_over=len(posts) - learned)

@@ -7,15 +7,29 @@ from pathlib import Path
 from ...lexicon_builder.seeds import Seeds, parse_seeds, shipped_seeds
 from ...lexicon_builder.shelf import FolderBlobs, Shelf
 from ...lexicon_builder.snapshots import decode
+from ...model.errors import UmoreError
 from ...model.pmi import BASE_VERSION, PmiLexicon
+from ..files.content import Content
+from ..files.inputs import find_inputs
 from ..kafka.settings import KafkaSettings
 from .settings import SeedSettings
+
+MAX_SEEDS_BYTES = 1_000_000
 
 
 def read_seeds(settings: SeedSettings) -> Seeds:
     if settings.seeds is None:
         return shipped_seeds()
-    return parse_seeds(settings.seeds.read_text("utf-8-sig"), str(settings.seeds))
+    path, text = settings.seeds, b""
+    if path.is_dir():
+        raise UmoreError(f"{path} is a folder. --seeds takes one file.")
+    [file] = find_inputs([path])
+    with file.open() as raw:
+        for block in Content(file, raw).utf8(None):
+            text += block
+            if len(text) > MAX_SEEDS_BYTES:
+                raise UmoreError(f"{path} is over {MAX_SEEDS_BYTES:,} bytes. Use fewer seeds.")
+    return parse_seeds(text.decode(errors="replace"), str(path))
 
 
 def counts_folder(state: Path) -> Path:
@@ -39,7 +53,7 @@ def chosen_lexicon(choice: str, state: Path, kafka: KafkaSettings | None) -> Pmi
     """The snapshot that a `--lexicon` names; None for the model's own lexicon."""
     if choice == BASE_VERSION:
         return None
-    if Path(choice).is_file():
+    if not choice.isdigit() and Path(choice).is_file():
         return decode(Path(choice).read_bytes(), choice)
     with open_shelf(state, kafka) as shelf:
         version = shelf.resolve(choice)
