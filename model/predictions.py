@@ -7,6 +7,7 @@ from msgspec import Struct
 Polarity = Literal["positive", "negative", "mixed", "neutral"]
 Status = Literal["labelled", "skipped"]
 SkipReason = Literal["language", "empty"]
+Configuration = Literal["linear-svm", "quadratic-svm", "lstm", "linear-tandem", "quadratic-tandem"]
 
 POLARITIES: tuple[Polarity, ...] = ("neutral", "positive", "negative", "mixed")
 # The four yes-or-no labels, in the order of every array with a column for each.

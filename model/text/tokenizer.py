@@ -41,6 +41,16 @@ class Tokens(NamedTuple):
     bounds: np.ndarray
     chars: np.ndarray
 
+    @property
+    def lengths(self) -> np.ndarray:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    def first(self, count: int) -> "Tokens":
+        """Without the room that a kernel left unused."""
+        by_token = (self.hashes[:count], self.kinds[:count], self.shapes[:count])
+        bounds = self.bounds[: count + 1]
+        return Tokens(self.offsets, self.cut, *by_token, bounds, self.chars[: bounds[-1]])
+
 
 def tokenize(texts: Sequence[str]) -> Tokens:
     """A run of handles, or of one emoji, is a single token."""
@@ -58,14 +68,7 @@ def tokenize(texts: Sequence[str]) -> Tokens:
         bounds=np.empty(room + 1, np.int64),
         chars=np.empty(len(text) * MAX_GROWTH, np.uint32),
     )
-    count = _split(text, lengths, character_table(), tokens)
-    return tokens._replace(
-        hashes=tokens.hashes[:count],
-        kinds=tokens.kinds[:count],
-        shapes=tokens.shapes[:count],
-        bounds=tokens.bounds[: count + 1],
-        chars=tokens.chars[: tokens.bounds[count]],
-    )
+    return tokens.first(_split(text, lengths, character_table(), tokens))
 
 
 def token_forms(tokens: Tokens) -> list[str]:
@@ -79,12 +82,19 @@ def post_forms(tokens: Tokens) -> list[list[str]]:
     return [forms[start:stop] for start, stop in pairwise(tokens.offsets.tolist())]
 
 
+def tokens_of_forms(forms: Sequence[str]) -> Tokens:
+    """One post of plain words, from strings that are already in normal form."""
+    chars = np.frombuffer(bytearray("".join(forms), "utf-32-le"), np.uint32)
+    bounds, keys = np.cumsum([0, *map(len, forms)]), np.empty(len(forms), np.uint64)
+    _hash_forms(chars, bounds, keys)
+    plain = np.zeros(len(forms), np.uint8)
+    return Tokens(
+        np.array([0, len(forms)]), np.zeros(1, np.bool_), keys, plain, plain, bounds, chars
+    )
+
+
 def form_keys(forms: Sequence[str]) -> np.ndarray:
-    """The keys of strings that are already in normal form."""
-    chars = np.frombuffer("".join(forms).encode("utf-32-le"), np.uint32)
-    keys = np.empty(len(forms), np.uint64)
-    _hash_forms(chars, np.cumsum([0, *map(len, forms)]), keys)
-    return keys
+    return tokens_of_forms(forms).hashes
 
 
 @kernel

@@ -1,0 +1,124 @@
+"""From tokens to the features that the SVMs read: the path that training and serving share."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .features.dense import DenseLayout, add_dense_features
+from .features.families import family_mask
+from .features.sparse import Annotations, Sparse, sparse_features
+from .features.spelling import Columns, spelling_features
+from .hashing import KeyTable
+from .lanes import aligned
+from .lstm import Lstm, LstmWeights
+from .pmi import MAX_ORDER, PmiTable, pmi_sums
+from .text.lemmas import LemmaRules, Lemmatizer
+from .text.names import mask_names
+from .text.tagger import Tagger, TaggerWeights
+from .text.tokenizer import MAX_TOKENS, Tokens, tokenize
+from .text.words import CAPACITY, WordRows, Words
+from .vectors import VectorTables, WordVectors
+
+# The most posts whose words are sure to fit in the rows.
+BATCH = CAPACITY // MAX_TOKENS
+
+
+class Grammar(NamedTuple):
+    tagger: TaggerWeights
+    fine: np.ndarray  # By the tagger's tag: a number for its fine part.
+    lemmas: LemmaRules
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """All that a model needs to describe a text."""
+
+    names: KeyTable
+    grammar: Grammar
+    polarities: KeyTable  # From a lemma or form to its polarities, as `families` packs them.
+    lexicons: int
+    vectors: VectorTables
+    lstm: LstmWeights
+    families: tuple[str, ...]
+
+    @property
+    def layout(self) -> DenseLayout:
+        return DenseLayout(self.lstm.units, self.vectors.words.values.shape[1])
+
+
+class Analysis(NamedTuple):
+    tokens: Tokens
+    words: Words
+    notes: Annotations
+    spelling: Columns  # Of the fresh words.
+    sparse: Sparse
+    dense: np.ndarray
+    states: np.ndarray  # The LSTM's, token by unit, when asked for.
+    unknown: np.ndarray  # By token: it is not in the vocabulary.
+
+    @property
+    def sparse_values(self) -> np.ndarray:
+        """By post: what each of its sparse features is worth, so that length does not decide."""
+        return np.maximum(self.tokens.lengths, 1) ** -0.5
+
+
+class Analyser:
+    """Remembers words between batches, so each thread needs its own."""
+
+    def __init__(self, extractor: Extractor) -> None:
+        self._extractor = extractor
+        self._mask = family_mask(extractor.families)
+        self._dense_width = len(extractor.layout.families)
+        self._rows = WordRows()
+        self._tagger = Tagger(extractor.grammar.tagger)
+        self._lemmatizer = Lemmatizer(extractor.grammar.lemmas, extractor.polarities)
+        self._vectors = WordVectors(extractor.vectors)
+        self._lstm = Lstm(extractor.lstm)
+
+    def analyse(
+        self,
+        texts: Sequence[str],
+        pmi: PmiTable,
+        topics: Sequence[str] | None = None,
+        *,
+        remember_words: bool = True,
+        keep_states: bool = False,
+    ) -> Iterator[Analysis]:
+        """An analysis for each BATCH texts. Without `remember_words`, all its words are fresh."""
+        for start in range(0, len(texts), BATCH):
+            if not remember_words:
+                self._rows.forget()
+            tokens = tokenize(texts[start : start + BATCH])
+            numbers = np.zeros(len(tokens.cut), np.int64)
+            if topics:
+                numbers[:] = [zlib.crc32(topic.encode()) for topic in topics[start : start + BATCH]]
+            yield self._analyse(tokens, pmi, numbers, keep_states)
+
+    def _analyse(
+        self, tokens: Tokens, pmi: PmiTable, topics: np.ndarray, keep_states: bool
+    ) -> Analysis:
+        extractor, posts = self._extractor, len(tokens.cut)
+        tokens = mask_names(tokens, extractor.names)
+        words = self._rows.assign(tokens)
+        tags = self._tagger.tag(tokens, words)
+        coarse, fine = extractor.grammar.tagger.coarse[tags], extractor.grammar.fine[tags]
+        lemmas = self._lemmatizer.lemmatize(tokens, words, coarse)
+        forms = tokens.hashes.view(np.int64)
+        notes = Annotations(words.rows, forms, coarse, fine, lemmas.keys, lemmas.polarities)
+
+        self._vectors.remember(tokens, words)
+        self._lstm.remember(tokens, words, self._vectors.vectors)
+        dense = aligned((posts, self._dense_width))
+        states = np.empty((len(tags) if keep_states else 0, extractor.lstm.units), np.float32)
+        self._lstm.read(tokens, words, dense, states)
+
+        sums = np.zeros((posts, MAX_ORDER), np.float32)
+        pmi_sums(tokens, pmi, sums)
+        add_dense_features(tokens.offsets, notes, self._vectors.vectors, sums, self._mask, dense)
+        sparse = sparse_features(tokens, notes, topics, self._mask, extractor.lexicons)
+        spelling = spelling_features(tokens, words.fresh, self._mask)
+        unknown = self._vectors.unknown[words.rows]
+        return Analysis(tokens, words, notes, spelling, sparse, dense, states, unknown)

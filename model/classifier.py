@@ -1,0 +1,145 @@
+"""The classifier that every interface serves."""
+
+import copy
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import storage
+from .analysis import Analyser, Analysis
+from .decision import probabilities
+from .explanation import explanations
+from .heads import Scorer, scorer_for
+from .pmi import PmiLexicon, scoring_table
+from .predictions import LABELS, POLARITIES, TASKS, Prediction, Scores
+from .tandem import Tandem
+from .text.language import other_language
+from .text.scanner import MENTION, URL, WORD
+from .text.tokenizer import Tokens
+
+SCORE_DECIMALS = 4
+
+
+class Classified(NamedTuple):
+    predictions: list[Prediction]
+    tokens: int  # The words of the labelled texts,
+    unknown_tokens: int  # and those of them that are outside the vocabulary.
+
+
+class Classifier:
+    """Safe to share between threads, which then work in parallel.
+
+    A text gets the same result whatever its batch, for one `name` and `lexicon_version`.
+    """
+
+    def __init__(self, model: Tandem, name: str = "unsaved") -> None:
+        self.model, self.name, self.language = model, name, model.language
+        self.lexicon_version = model.lexicon.version
+        self._pmi = scoring_table(model.lexicon)
+        self._idle: list[tuple[Analyser, Scorer]] = []
+        choices = model.decision.choices.astype(bool)
+        answers = {
+            "polarity": np.array(POLARITIES, object)[choices[:, 1] + 2 * choices[:, 2]],
+            "subjectivity": choices[:, 0].astype(object),
+            "irony": choices[:, 3].astype(object),
+        }
+        # A row for each of Prediction's label fields, and a column for each choice.
+        self._answers = np.array(
+            [row if task in model.tasks else [None] * len(row) for task, row in answers.items()],
+            object,
+        )
+        self._scored = [column for task in model.tasks for column in TASKS[task]]
+
+    @classmethod
+    def load(cls, path: str | PathLike[str] | None = None) -> "Classifier":
+        """The shipped Italian model, or the folder that `umore train` wrote."""
+        return cls(*storage.load(storage.SHIPPED if path is None else Path(path)))
+
+    def with_lexicon(self, lexicon: PmiLexicon) -> "Classifier":
+        """A classifier with the same weights that also reads a grown lexicon."""
+        other = copy.copy(self)
+        other._pmi = scoring_table(self.model.lexicon, lexicon)
+        other.lexicon_version = lexicon.version
+        return other
+
+    def predict(
+        self, texts: Iterable[str], *, check_language: bool = True, explain: bool = False
+    ) -> list[Prediction]:
+        """One prediction for each text. A missing value (None, NaN) is skipped as empty."""
+        if isinstance(texts, str | bytes):
+            raise TypeError('predict takes a list of texts, as in predict(["Che bello!"]).')
+        checked = [
+            text if isinstance(text, str) else _missing(text, place)
+            for place, text in enumerate(texts)
+        ]
+        return self.classify(checked, check_language=check_language, explain=explain).predictions
+
+    def classify(
+        self,
+        texts: Sequence[str],
+        languages: list[str | None] | None = None,
+        *,
+        topics: Sequence[str] | None = None,
+        check_language: bool = True,
+        explain: bool = False,
+    ) -> Classified:
+        """`predict`, for texts whose language or topic may be declared, with counts of words."""
+        try:
+            analyser, scorer = self._idle.pop()
+        except IndexError:
+            analyser, scorer = Analyser(self.model.extractor), scorer_for(self.model.head)
+        predictions: list[Prediction] = []
+        words = unknown = 0
+        for analysis in analyser.analyse(
+            texts, self._pmi, topics, remember_words=scorer.remembers_words, keep_states=explain
+        ):
+            tokens = analysis.tokens
+            batch = self._label(analysis, scorer, explain)
+            skipped = _is_empty(tokens)
+            for post in np.flatnonzero(skipped):
+                batch[post] = Prediction("skipped", "empty")
+            if check_language:
+                declared = languages and languages[len(predictions) : len(predictions) + len(batch)]
+                foreign = other_language(tokens, declared, self.language)
+                for post in np.flatnonzero(foreign & ~skipped):
+                    batch[post] = Prediction("skipped", "language")
+                skipped |= foreign
+            predictions += batch
+            counted = (tokens.kinds == WORD) & ~skipped.repeat(tokens.lengths)
+            words += np.count_nonzero(counted)
+            unknown += np.count_nonzero(counted & analysis.unknown)
+        # Not reached after an exception, which may have left words half remembered.
+        self._idle.append((analyser, scorer))
+        return Classified(predictions, int(words), int(unknown))
+
+    def _label(self, analysis: Analysis, scorer: Scorer, explain: bool) -> list[Prediction]:
+        log_odds = self.model.decision.log_odds(scorer.margins(analysis))
+        rounded = probabilities(log_odds).round(SCORE_DECIMALS).T.tolist()
+        scores = [rounded[c] if c in self._scored else repeat(None) for c in range(len(LABELS))]
+        fields: list[Iterable[Any]] = [
+            repeat("labelled"),
+            repeat(None),
+            *self._answers[:, self.model.decision.choose(log_odds)].tolist(),
+            map(Scores, *scores),
+            analysis.tokens.cut.tolist(),
+            explanations(self.model, scorer, analysis) if explain else repeat(None),
+        ]
+        return list(map(Prediction, *fields))
+
+
+def _missing(value: object, place: int) -> str:
+    # pandas writes a missing text as None, NaN or NA.
+    if value is None or str(value) in ("nan", "<NA>"):
+        return ""
+    raise TypeError(f"Text {place} is {value!r:.40}, of type {type(value).__name__}. Pass a str.")
+
+
+def _is_empty(tokens: Tokens) -> np.ndarray:
+    """By post: it has nothing but handles and links."""
+    content = np.flatnonzero((tokens.kinds != URL) & (tokens.kinds != MENTION))
+    before = content.searchsorted(tokens.offsets)
+    return before[1:] == before[:-1]

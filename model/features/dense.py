@@ -1,0 +1,71 @@
+"""The numeric features of a post: one row holds the BiLSTM's embedding and those that follow."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiled import kernel
+from ..lanes import WIDTH, add_scaled
+from ..text.tagger import ADJECTIVE, ADVERB, NOUN, NUMERAL, VERB
+from .families import BILSTM, MEAN_VECTORS, PMI, TAG_DISTRIBUTION, TOKEN_COUNT, uses
+from .sparse import Annotations
+
+# Sums beyond this say that a post is long, not that it is more polar.
+PMI_LIMIT = 20
+_SCALARS = (*[TAG_DISTRIBUTION] * 4, TOKEN_COUNT, PMI, PMI)
+_COUNTED_TAGS = (NOUN, ADJECTIVE, ADVERB, NUMERAL)
+
+
+class DenseLayout(NamedTuple):
+    """Each unit's last and largest state; the mean noun, adjective and verb; the scalars."""
+
+    units: int
+    vector_size: int
+
+    @property
+    def families(self) -> np.ndarray:
+        """By column. Padding is -1."""
+        parts = [BILSTM] * 2 * self.units + [MEAN_VECTORS] * 3 * self.vector_size + [*_SCALARS]
+        return np.array(parts + [-1] * (WIDTH - len(_SCALARS)))
+
+
+def add_dense_features(
+    offsets: np.ndarray,
+    notes: Annotations,
+    vectors: np.ndarray,
+    pmi_sums: np.ndarray,
+    mask: int,
+    dense: np.ndarray,
+) -> None:
+    """Fills the columns after the embedding, which must hold zeros."""
+    _describe(offsets, notes, vectors, mask, np.empty(NUMERAL + 1, np.int64), dense)
+    extremes = np.column_stack([pmi_sums.min(axis=1), pmi_sums.max(axis=1)])
+    first = dense.shape[1] - WIDTH + _SCALARS.index(PMI)
+    dense[:, first : first + 2] = np.rint(extremes).clip(-PMI_LIMIT, PMI_LIMIT)
+
+
+@kernel
+def _describe(
+    offsets: np.ndarray,
+    notes: Annotations,
+    vectors: np.ndarray,
+    mask: int,
+    counts: np.ndarray,
+    dense: np.ndarray,
+) -> None:
+    size, scalars = vectors.shape[1], dense.shape[1] - WIDTH
+    for post in range(len(dense)):
+        start, stop = offsets[post], offsets[post + 1]
+        for tag in range(len(counts)):
+            counts[tag] = 0
+        for token in range(start, stop):
+            counts[min(notes.coarse[token], NUMERAL)] += notes.coarse[token] <= NUMERAL
+        for place in range(len(_COUNTED_TAGS)):
+            dense[post, scalars + place] = counts[_COUNTED_TAGS[place]] / max(stop - start, 1)
+        dense[post, scalars + len(_COUNTED_TAGS)] = np.sqrt(stop - start)
+        if uses(mask, MEAN_VECTORS):
+            for token in range(start, stop):
+                tag = notes.coarse[token]
+                if tag <= VERB:
+                    mean_at = post * dense.shape[1] + scalars + (tag - 3) * size
+                    add_scaled(dense, mean_at, vectors, notes.rows[token], 1 / counts[tag])

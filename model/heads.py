@@ -1,0 +1,155 @@
+"""What turns a post's features into a margin for each label: an SVM, or the LSTM's own softmax."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .analysis import Analysis
+from .compiled import kernel, step
+from .features.families import COLUMNS
+from .features.sparse import Sparse
+from .features.spelling import Columns
+from .lanes import dot
+from .text.words import CAPACITY
+
+# The classes of the three softmaxes: objective or not, the four polarities, literal or not.
+SOFTMAX_SIZES = (2, 4, 2)
+# By label: the classes in which it holds, and those in which it does not.
+_SOFTMAX_SIDES = (([1], [0]), ([3, 5], [2, 4]), ([4, 5], [2, 3]), ([7], [6]))
+
+
+class LinearSvm(NamedTuple):
+    sparse: np.ndarray  # Column by label.
+    dense: np.ndarray  # Label by column, for features less `centre`.
+    centre: np.ndarray
+    bias: np.ndarray
+
+
+class QuadraticSvm(NamedTuple):
+    """The kernel is (x . s + 1) squared, over support vectors s scaled by gamma.
+
+    Their sparse part is by column: `rows` and `values`, from `starts[c]` to `starts[c + 1]`.
+    """
+
+    starts: np.ndarray
+    rows: np.ndarray
+    values: np.ndarray
+    dense: np.ndarray  # Support vector by column, for features less `centre`.
+    centre: np.ndarray
+    coefficients: np.ndarray  # Label by support vector.
+    bias: np.ndarray
+
+
+class Softmax(NamedTuple):
+    dense: np.ndarray  # Class by column.
+    bias: np.ndarray
+
+
+Head = LinearSvm | QuadraticSvm | Softmax
+
+
+class LinearScorer:
+    """Keeps the summed weights of each word's spelling features after the columns' own."""
+
+    remembers_words = True
+
+    def __init__(self, svm: LinearSvm) -> None:
+        self.svm = svm
+        self.weights = np.empty((COLUMNS + CAPACITY, len(svm.bias)), np.float32)
+        self.weights[:COLUMNS] = svm.sparse
+
+    def margins(self, analysis: Analysis) -> np.ndarray:
+        words, sparse = analysis.words, analysis.sparse
+        self.weights[COLUMNS + words.rows[words.fresh]] = self._sums(analysis.spelling)
+        sums = self._sums(Columns(sparse.starts, sparse.columns)) * analysis.sparse_values[:, None]
+        return sums + _products(analysis.dense - self.svm.centre, self.svm.dense) + self.svm.bias
+
+    def _sums(self, features: Columns) -> np.ndarray:
+        sums = np.empty((len(features.starts) - 1, self.weights.shape[1]), np.float32)
+        _sum_weights(features, self.weights, sums)
+        return sums
+
+
+class QuadraticScorer:
+    remembers_words = False
+
+    def __init__(self, svm: QuadraticSvm) -> None:
+        self.svm = svm
+
+    def margins(self, analysis: Analysis) -> np.ndarray:
+        svm = self.svm
+        products = _products(analysis.dense - svm.centre, svm.dense)
+        _add_sparse_products(
+            analysis.sparse, analysis.spelling, analysis.sparse_values, svm, products
+        )
+        return _products((products + 1) ** 2, svm.coefficients) + svm.bias
+
+
+class SoftmaxScorer:
+    remembers_words = True
+
+    def __init__(self, softmax: Softmax) -> None:
+        self._softmax = softmax
+
+    def margins(self, analysis: Analysis) -> np.ndarray:
+        logits = _products(analysis.dense, self._softmax.dense) + self._softmax.bias
+        mass = np.logaddexp.reduce
+        odds = [mass(logits[:, yes], 1) - mass(logits[:, no], 1) for yes, no in _SOFTMAX_SIDES]
+        return np.column_stack(odds)
+
+
+Scorer = LinearScorer | QuadraticScorer | SoftmaxScorer
+
+
+def scorer_for(head: Head) -> Scorer:
+    """A scorer must see every analysis that its analyser makes, as `remembers_words` asks."""
+    if isinstance(head, LinearSvm):
+        return LinearScorer(head)
+    return QuadraticScorer(head) if isinstance(head, QuadraticSvm) else SoftmaxScorer(head)
+
+
+def _products(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`left @ right.T`, but summed in one order whatever the batch, which BLAS does not promise."""
+    products = np.empty((len(left), len(right)), np.float32)
+    _dot_rows(left, right, products)
+    return products
+
+
+@kernel
+def _dot_rows(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
+    size = left.shape[1]
+    for column in range(len(right)):
+        for row in range(len(left)):
+            out[row, column] = dot(left, row * size, right, column * size, size)
+
+
+@kernel
+def _sum_weights(features: Columns, weights: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(out)):
+        subjective = positive = negative = ironic = np.float32(0)
+        for place in range(features.starts[row], features.starts[row + 1]):
+            at = np.uint32(features.columns[place])
+            subjective, positive = subjective + weights[at, 0], positive + weights[at, 1]
+            negative, ironic = negative + weights[at, 2], ironic + weights[at, 3]
+        out[row, 0], out[row, 1], out[row, 2], out[row, 3] = subjective, positive, negative, ironic
+
+
+@step
+def _add_column(svm: QuadraticSvm, column: int, value: float, out: np.ndarray, post: int) -> None:
+    for place in range(svm.starts[column], svm.starts[column + 1]):
+        out[post, svm.rows[place]] += value * svm.values[place]
+
+
+@kernel
+def _add_sparse_products(
+    sparse: Sparse, spelling: Columns, values: np.ndarray, svm: QuadraticSvm, out: np.ndarray
+) -> None:
+    for post in range(len(out)):
+        for place in range(sparse.starts[post], sparse.starts[post + 1]):
+            column = sparse.columns[place]
+            if column < COLUMNS:
+                _add_column(svm, column, values[post], out, post)
+                continue
+            word = column - COLUMNS
+            for part in range(spelling.starts[word], spelling.starts[word + 1]):
+                _add_column(svm, spelling.columns[part], values[post], out, post)

@@ -1,0 +1,18 @@
+"""A trained model, whole."""
+
+from dataclasses import dataclass
+
+from .analysis import Extractor
+from .decision import Decision
+from .heads import Head
+from .pmi import PmiLexicon
+
+
+@dataclass(frozen=True)
+class Tandem:
+    language: str
+    tasks: tuple[str, ...]
+    extractor: Extractor
+    lexicon: PmiLexicon  # The one that the head was trained with.
+    head: Head
+    decision: Decision

@@ -1,0 +1,63 @@
+"""The vocabulary, and the fixed features of each word that a network starts from."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ..features.families import NEGATIVE, NEUTRAL, POSITIVE
+from ..hashing import key_table
+from ..text.tokenizer import form_keys
+from ..vectors import VectorTables, quantise
+from .embeddings import Embedding
+from .lexicons import Lexicon, polarity_class
+
+
+def vocabulary(sentences: Iterable[list[str]], min_count: int, limit: int) -> list[str]:
+    """From the commonest word to the rarest."""
+    counts = Counter(form for sentence in sentences for form in sentence)
+    return [form for form, count in counts.most_common(limit) if count >= min_count]
+
+
+def student_features(
+    words: list[str],
+    embeddings: Sequence[Embedding],
+    lexicons: Sequence[Lexicon],
+    lemmas: list[list[str]],
+) -> np.ndarray:
+    """Each embedding at unit variance with its missing flag, and each lexicon's score and flag."""
+    parts = []
+    for embedding in embeddings:
+        vectors, missing = embedding.rows(words)
+        parts += [vectors * np.sqrt(vectors.shape[1]) / 2, missing[:, None]]
+    for lexicon in lexicons:
+        scores = np.array([_score(lexicon, spellings) for spellings in lemmas])
+        parts += [4 * np.nan_to_num(scores)[:, None], ~np.isnan(scores)[:, None]]
+    return np.hstack(parts).astype(np.float32)
+
+
+def paper_vectors(
+    words: list[str],
+    embeddings: Sequence[Embedding],
+    lexicons: Sequence[Lexicon],
+    lemmas: list[list[str]],
+) -> VectorTables:
+    """Both embeddings, an unknown-word flag for each, and the polarity by the lexicons' vote.
+    The network adds the last of the 262 components, the end of the sentence."""
+    # Row 0 is for the words that nothing knows.
+    found = [embedding.rows(["", *words]) for embedding in embeddings]
+    votes = np.array(
+        [[_score(each, spellings) for each in lexicons] for spellings in [[], *lemmas]]
+    )
+    classes = np.array([polarity_class(vote) for vote in np.nansum(votes, axis=1)])
+    table = np.column_stack(
+        [vectors * np.sqrt(vectors.shape[1]) / 2 for vectors, _ in found]
+        + [missing for _, missing in found]
+        + [classes == polarity for polarity in (NEGATIVE, NEUTRAL, POSITIVE)]
+    )
+    known = key_table(form_keys(words), np.arange(1, len(table)))
+    return VectorTables(known, quantise(table), quantise(np.zeros((1, table.shape[1]))))
+
+
+def _score(lexicon: Lexicon, spellings: list[str]) -> float:
+    return next((lexicon[spelling] for spelling in spellings if spelling in lexicon), np.nan)

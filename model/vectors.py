@@ -1,0 +1,85 @@
+"""Word vectors: from the vocabulary or, for a word outside it, from its character n-grams."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .compiled import kernel, step
+from .hashing import KeyTable, bucket, find, hash_chars
+from .lanes import add_scaled, aligned, clear_row, whole_lanes
+from .text.scanner import HASHTAG
+from .text.subwords import MAX_SUBWORDS, subword_keys
+from .text.tokenizer import Tokens
+from .text.words import CAPACITY, Words
+
+UNKNOWN = 0
+
+
+class Quantised(NamedTuple):
+    """Row r stands for `values[r] * scales[r]`, padded with zeros to whole lanes."""
+
+    values: np.ndarray
+    scales: np.ndarray
+
+
+def quantise(table: np.ndarray) -> Quantised:
+    scales = np.maximum(np.abs(table).max(axis=1), 1e-8).astype(np.float32) / 127
+    values = np.zeros((len(table), whole_lanes(table.shape[1])), np.int8)
+    values[:, : table.shape[1]] = np.rint(table / scales[:, None])
+    return Quantised(values, scales)
+
+
+def restore(table: Quantised) -> np.ndarray:
+    return table.values * table.scales[:, None]
+
+
+class VectorTables(NamedTuple):
+    """An unknown word is row UNKNOWN of `words` plus the mean of its rows of `subwords`."""
+
+    vocabulary: KeyTable
+    words: Quantised
+    subwords: Quantised
+
+
+class WordVectors:
+    def __init__(self, tables: VectorTables) -> None:
+        self._tables = tables
+        self._keys = np.empty(MAX_SUBWORDS, np.uint64)
+        self.vectors = aligned((CAPACITY, tables.words.values.shape[1]))
+        self.unknown = np.zeros(CAPACITY, np.bool_)
+
+    def remember(self, tokens: Tokens, words: Words) -> None:
+        _look_up(tokens, words, self._tables, self._keys, self.vectors, self.unknown)
+
+
+@step
+def vocabulary_row(tokens: Tokens, token: int, vocabulary: KeyTable) -> int:
+    """An unknown hashtag falls back on the word that it spells."""
+    entry = find(vocabulary, tokens.hashes[token], UNKNOWN)
+    if entry == UNKNOWN and tokens.kinds[token] == HASHTAG:
+        bare = hash_chars(tokens.chars, tokens.bounds[token] + 1, tokens.bounds[token + 1])
+        return find(vocabulary, bare, UNKNOWN)
+    return entry
+
+
+@kernel
+def _look_up(
+    tokens: Tokens,
+    words: Words,
+    tables: VectorTables,
+    keys: np.ndarray,
+    vectors: np.ndarray,
+    unknown: np.ndarray,
+) -> None:
+    for token in words.fresh:
+        row, entry = words.rows[token], vocabulary_row(tokens, token, tables.vocabulary)
+        start = row * vectors.shape[1]
+        clear_row(vectors, row)
+        add_scaled(vectors, start, tables.words.values, entry, tables.words.scales[entry])
+        unknown[row] = entry == UNKNOWN
+        if entry == UNKNOWN:
+            count = subword_keys(tokens, token, keys)
+            for place in range(count):
+                part = bucket(keys[place], len(tables.subwords.scales))
+                scale = tables.subwords.scales[part] / count
+                add_scaled(vectors, start, tables.subwords.values, part, scale)
