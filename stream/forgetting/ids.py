@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 _X_ADDRESS = re.compile(r"(?:https?://)?(?:\w+\.)?(?:x|twitter)\.com/[\w/]+/status/(\d+)\b.*")
 _FILE_NAME = re.compile(r".*\.(jsonl?|ndjson|txt|[ct]sv|xlsx?|gz|zst)", re.IGNORECASE)
 _RUINED = re.compile(r"\d[.,]\d+e\+?\d+|\d{16,}[.,]\d+", re.IGNORECASE)
+_FENCE = re.compile(r"^```\w*", re.MULTILINE)
 _SEPARATORS = re.compile(r"[\s,;|]+")
 # Older results name it as the reason, and newer ones as the action.
 _LOCATION_ONLY = "scrub_geo"
@@ -79,6 +80,7 @@ def _rows(file: Input) -> Iterator[Row]:
     if content.damage or "\0" in text:
         cause = f"is cut or damaged ({content.damage})" if content.damage else "is not text"
         raise UmoreError(f"{file} {cause}. Give the ids as text, CSV or JSON Lines.")
+    text = _FENCE.sub("", text)
     lines = io.StringIO(text, newline=None).readlines()
     if re.match(r"\s*(\[|\{\s*\n)", text):
         document = _json(text, str(file))
