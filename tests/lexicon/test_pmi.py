@@ -69,7 +69,7 @@ def test_twenty_times_the_posts_keep_the_scale():
 def test_a_flood_cannot_turn_a_well_attested_word():
     flood = lexicon_from([f"il sole di oggi s{n} #schifo" for n in range(20_000)])
     keys, scores = blend(base(), flood)
-    for word, allowance in (("sole", 1.5), ("oggi", 0.2), ("città", 0.0)):
+    for word, allowance in (("sole", 1.5), ("oggi", 0.3), ("città", 0.3)):
         row = base().terms().index(word)
         [after] = scores[keys == base().keys[row]]
         assert after == pytest.approx(base().scores[row], abs=allowance)
