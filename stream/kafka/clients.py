@@ -17,6 +17,7 @@ from .settings import KafkaSettings
 
 CONNECT_SECONDS = 10
 COMPRESSION = "zstd"
+_BOOTSTRAP_FAILURE = re.compile(r"Bootstrap \w+ to \S+ failed: (.*) \(backoff")
 _ADDRESS = re.compile(r"(\[[0-9a-fA-F:.]+\]|[\w.-]+)(:\d{1,5})?")
 
 
@@ -28,8 +29,8 @@ class _LastComplaint(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         message = record.getMessage()
         logging.getLogger(__name__).debug("%s: %s", record.name, message)
-        if message.startswith("Connection failed: "):
-            self.cause = message.removeprefix("Connection failed: ")
+        if failure := _BOOTSTRAP_FAILURE.match(message):
+            self.cause = failure[1]
 
 
 _complaint = _LastComplaint(logging.WARNING)
@@ -44,10 +45,15 @@ def admin(kafka: KafkaSettings) -> KafkaAdminClient:
     try:
         return KafkaAdminClient(**_blocking_options(kafka))
     except KafkaError as error:
+        # A broker that refuses a sign-in hangs up, often before its reason has been read.
+        sasl = kafka.protocol.startswith("SASL")
+        access = (
+            "the user name, password and --kafka-sasl" if sasl else "whether it needs TLS or SASL"
+        )
         raise UmoreError(
             f"Cannot reach Kafka at {kafka.kafka} over {kafka.protocol}:"
             f" {(_complaint.cause or str(error)).rstrip('.')}. Check that the broker is running,"
-            " the address in --kafka, and the TLS and SASL settings."
+            f" the address in --kafka, and {access}."
         ) from None
 
 

@@ -47,12 +47,17 @@ def encode_records(posts: list[Post], partitions: int) -> Iterator[tuple[int, by
 
 
 def _packed(posts: list[Post]) -> Iterator[bytes]:
-    value = _encode(posts)
+    value = _encode([post if post.text or post.deleted else _with_text(post) for post in posts])
     if len(value) <= MAX_POST_BYTES or len(posts) == 1:
         yield value
     else:
         yield from _packed(posts[: len(posts) // 2])
         yield from _packed(posts[len(posts) // 2 :])
+
+
+def _with_text(post: Post) -> dict[str, Any]:
+    """An empty text is the field's default, and would be left out although it is required."""
+    return msgspec.to_builtins(post) | {"text": ""}
 
 
 def unknown_version(headers: Headers | None) -> str | None:

@@ -11,11 +11,16 @@ from support.broker import wait_for
 
 
 class Process:
-    def __init__(self, command, env, log):
+    def __init__(self, command, env, log, piped):
         self._log = log
         with log.open("w") as output:
             self.popen = subprocess.Popen(
-                command, stdout=output, stderr=output, cwd=log.parent, env=os.environ | env
+                command,
+                stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                cwd=log.parent,
+                env=os.environ | env,
             )
 
     @property
@@ -60,16 +65,16 @@ class Processes:
         self._broker, self._folder = broker, folder
         self.started = []
 
-    def python(self, *arguments, env=None):
+    def python(self, *arguments, piped=False):
         log = self._folder / f"process-{len(self.started)}.log"
         command = [sys.executable, *map(str, arguments)]
-        self.started.append(Process(command, self._broker.env | (env or {}), log))
+        self.started.append(Process(command, self._broker.env, log, piped))
         return self.started[-1]
 
-    def umore(self, *arguments, env=None, sabotage=""):
+    def umore(self, *arguments, piped=False, sabotage=""):
         """`sabotage` is Python to run in the process first."""
         script = f"{sabotage}\nfrom umore.cli.main import main\nmain()"
-        return self.python("-c", script, *arguments, "--port", 0, env=env)
+        return self.python("-c", script, *arguments, "--port", 0, piped=piped)
 
     def close(self):
         for process in self.started:

@@ -5,8 +5,10 @@ it acknowledges events that it skips during a rebalance. This is the only module
 into its private methods, which is why the dependency is held to one minor version.
 """
 
+import asyncio
 import logging
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -34,6 +36,11 @@ _faust_log = logging.getLogger("faust")
 class Fetch:
     records: list[ConsumerRecord]
     spans: list[Span[TP]]
+
+
+def note_stray_error(_: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A failure leaves a trail of half-closed tasks, which would bury its own message."""
+    _faust_log.warning("%s: %r", context["message"], context.get("exception"))
 
 
 class App(faust.App):
@@ -69,6 +76,12 @@ class _DaemonThread(WorkerThread):
     def start(self) -> None:
         self.daemon = True
         super().start()
+
+    def run(self) -> None:
+        self.service.thread_loop.set_exception_handler(note_stray_error)
+        # aiokafka lets this out of `stop` while its broker is away.
+        with suppress(asyncio.CancelledError):
+            super().run()
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):

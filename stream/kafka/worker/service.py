@@ -16,7 +16,7 @@ from .. import clients
 from ..settings import KafkaSettings
 from ..topics import ensure_topics
 from .agent import Agent
-from .app import App
+from .app import App, note_stray_error
 from .deletions import DeletionFollower
 from .outbox import Outbox
 from .progress import Progress
@@ -24,7 +24,7 @@ from .progress import Progress
 log = logging.getLogger(__name__)
 
 # After a stop, leaves time to exit within ten seconds.
-DRAIN_SECONDS = 7
+DRAIN_SECONDS = 6
 UNHEALTHY_SECONDS = 30
 PROBE_SECONDS = 1
 
@@ -58,6 +58,8 @@ class Worker:
         partitions = ensure_topics(self._kafka)[self._kafka.deletions_topic]
         # The first call may compile, which would outlast the group's session.
         labeller.classifier.classify(["prova"])
+        if stop.is_set():
+            return
         self._metrics.model(labeller.classifier.name, labeller.classifier.lexicon_version)
         self._unready, self._progress = "waiting for partitions", Progress()
         thread = Thread(target=self._loop, args=[labeller, partitions], name="faust", daemon=True)
@@ -92,10 +94,13 @@ class Worker:
         try:
             with clients.explained(self._kafka, "serve this worker"):
                 asyncio.run(self._serve(labeller, deletion_partitions))
+        except asyncio.CancelledError:  # aiokafka lets it out of `stop` while its broker is away.
+            self._fail(UmoreError(f"Lost the connection to Kafka at {self._kafka.kafka}."))
         except BaseException as error:
             self._fail(error)
 
     async def _serve(self, labeller: Labeller, deletion_partitions: int) -> None:
+        asyncio.get_running_loop().set_exception_handler(note_stray_error)
         kafka = self._kafka
         app, outbox = App(kafka, self._group), Outbox(kafka)
         async with outbox.producer, clients.async_consumer(kafka, fetch_max_wait_ms=250) as aside:
@@ -109,17 +114,21 @@ class Worker:
                 await self._watch(app, tasks)
             finally:
                 await app.stop()
+                self._note_failure(app, [])
                 for task in tasks:
                     task.cancel()
 
     async def _watch(self, app: App, tasks: list[asyncio.Task[None]]) -> None:
-        """Until the end; Faust only logs a crash, and would stay up doing nothing."""
         while not self._ending.is_set():
-            failures = [task.exception() for task in tasks if task.done()] + [app.crash_reason]
-            if failure := next(filter(None, failures), None):
-                self._fail(clients.explain(self._kafka, "serve this worker", failure))
+            self._note_failure(app, tasks)
             self._note_partitions(0 if app.rebalancing else len(app._assignment or ()))
             await asyncio.sleep(0.1)
+
+    def _note_failure(self, app: App, tasks: list[asyncio.Task[None]]) -> None:
+        """Faust only logs a crash, and would stay up doing nothing."""
+        failures = [task.exception() for task in tasks if task.done()] + [app.crash_reason]
+        if failure := next(filter(None, failures), None):
+            self._fail(clients.explain(self._kafka, "serve this worker", failure))
 
     def _note_partitions(self, count: int) -> None:
         if count and self._unready:

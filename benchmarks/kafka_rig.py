@@ -1,0 +1,96 @@
+"""What the Kafka benchmarks share: a broker, processes, a verifier, and posts to send.
+
+The broker is librdkafka's mock, in this process, or the cluster that UMORE_TEST_KAFKA names.
+"""
+
+import argparse
+import logging
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from xopen import xopen
+
+from umore.stream.kafka.records import encode_records
+from umore.stream.kafka.sender import Sender
+from umore.stream.posts import Post
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+from support.broker import Broker, MockBroker, any_broker, wait_for
+from support.broker_processes import Process, Processes
+from support.broker_verifier import Verifier, feed
+
+__all__ = ["Process", "Rig", "arguments", "make_posts", "read_texts", "rig", "wait_for"]
+
+FIRST_ID = 1_874_000_000_000_000_000
+# The mock keeps 5 MB of a partition, so no more than this is ever left waiting.
+WINDOW = 20_000
+
+
+class Rig(NamedTuple):
+    broker: Broker
+    processes: Processes
+    verifier: Verifier
+    sender: Sender
+    folder: Path
+
+    def send(self, posts: list[Post], *, packed: bool) -> None:
+        """Packed as by the collector, or one post a record from another client."""
+        if not packed:
+            feed(self.broker, map(msgspec.json.encode, posts))
+            return
+        partitions = self.sender.partitions[self.broker.settings.posts_topic]
+        for start in range(0, len(posts), 2000):
+            for record in encode_records(posts[start : start + 2000], partitions):
+                self.sender.send_posts(*record)
+        self.sender.wait()
+
+    def label(self, posts: list[Post], *, packed: bool) -> None:
+        """Returns when each has its label."""
+        for start in range(0, len(posts), WINDOW):
+            window = posts[start : start + WINDOW]
+            expected = len(self.verifier.history) + len(window)
+            self.send(window, packed=packed)
+            wait_for(lambda n=expected: len(self.verifier.history) >= n, 300, "the labels")
+
+
+@contextmanager
+def rig() -> Iterator[Rig]:
+    logging.getLogger("umore").setLevel(logging.ERROR)
+    with closing(any_broker()) as broker, tempfile.TemporaryDirectory() as folder:
+        kafka = broker.settings
+        if isinstance(broker, MockBroker):
+            for topic in (kafka.posts_topic, kafka.labels_topic):
+                broker.create_topic(topic, kafka.partitions)
+        with (
+            closing(Sender(kafka)) as sender,
+            closing(Verifier(broker)) as verifier,
+            closing(Processes(broker, Path(folder))) as processes,
+        ):
+            yield Rig(broker, processes, verifier, sender, Path(folder))
+
+
+def make_posts(texts: list[str], start: int, count: int) -> list[Post]:
+    """Texts repeat if there are too few; ids never do."""
+    return [
+        Post(str(FIRST_ID + number), texts[number % len(texts)], "2027-01-02T21:00:00Z")
+        for number in range(start, start + count)
+    ]
+
+
+def arguments(description: str | None, posts: int) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("texts", help="a file with a post on each line; may be gzipped")
+    parser.add_argument("--posts", type=int, default=posts)
+    return parser
+
+
+def read_texts(path: str, count: int) -> list[str]:
+    with xopen(path, encoding="utf-8") as lines:
+        return list(islice(filter(None, map(str.strip, lines)), count))

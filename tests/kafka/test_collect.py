@@ -1,0 +1,94 @@
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from threading import Event
+
+import pytest
+from msgspec.structs import replace
+from support.broker import wait_for
+from support.broker_verifier import posts
+
+from umore.model.errors import UmoreError
+from umore.stream.buffer import BufferedSource, BufferSettings
+from umore.stream.health import Health
+from umore.stream.kafka.collector import Collector
+from umore.stream.kafka.topic_reader import TopicReader
+from umore.stream.metrics import Metrics
+from umore.stream.posts import Batch, Post
+
+
+def test_a_killed_replay_resumes_with_no_gap(processes, verifier, tmp_path):
+    sent = posts(3000)
+    (tmp_path / "posts.jsonl").write_text("\n".join(map(json.dumps, sent)) + "\n{bad\n")
+    processes.umore("worker").ready()
+    killed = processes.umore("collect", "posts.jsonl", "--rate", 100)
+    wait_for(lambda: len(verifier.history) > 200)
+    killed.kill()
+    resumed = processes.umore("collect", "posts.jsonl")
+    assert resumed.wait() == 0
+    assert "Resuming" in resumed.output
+    verifier.expect(sent)
+    assert verifier.repeats < 200
+    assert wait_for(lambda: verifier.dead_letters)[0]["origin"] == "posts.jsonl:3001"
+
+
+class Ticking:
+    """A live source of 250 posts a second."""
+
+    live = True
+    given = committed = 0
+
+    def batches(self, stop):
+        while not stop.wait(0.04):
+            self.given += 10
+            numbers = range(self.given - 10, self.given)
+            yield Batch([Post(str(number), "ciao") for number in numbers], cursor=self.given)
+
+    def commit(self, batch):
+        self.committed = batch.cursor
+
+
+@pytest.fixture
+def collecting(mock_broker):
+    source, stop, health = Ticking(), Event(), Health()
+    with ThreadPoolExecutor(1) as pool:
+
+        def start(**settings):
+            kafka = replace(mock_broker.settings, **settings)
+            collector = Collector(kafka, stop, Metrics(), health)
+            run = pool.submit(collector.run, BufferedSource(source, BufferSettings(), Metrics()))
+            wait_for(lambda: source.committed)
+            return source, stop, health, run
+
+        yield start
+        stop.set()
+
+
+def test_a_live_source_rides_out_an_outage(mock_broker, collecting):
+    source, stop, health, run = collecting()
+    mock_broker.stop()
+    wait_for(health.readiness[0])
+    committed = source.committed
+    time.sleep(0.5)
+    assert source.committed == committed < source.given
+    mock_broker.start()
+    wait_for(lambda: source.committed > committed)
+    stop.set()
+    run.result(60)
+    assert source.committed == source.given
+    with closing(TopicReader(mock_broker.settings, mock_broker.settings.posts_topic)) as reader:
+        stored = {post["id"] for each in reader.read_to_end() for post in json.loads(each.value)}
+    assert stored == set(map(str, range(source.given)))
+
+
+@pytest.mark.parametrize("stopped", [True, False], ids=["stopped", "out-of-patience"])
+def test_a_broker_that_stays_away_ends_the_run_uncommitted(mock_broker, collecting, stopped):
+    source, stop, _, run = collecting(kafka_timeout=120 if stopped else 5)
+    mock_broker.stop()
+    wait_for(lambda: source.given > source.committed + 50)
+    if stopped:
+        stop.set()
+    with pytest.raises(UmoreError, match=mock_broker.address):
+        run.result(60)
+    assert source.committed < source.given
