@@ -10,10 +10,13 @@ from .classify import classify
 from .collect import collect
 from .dead_letters import dead_letters
 from .doctor import doctor
+from .evaluate import evaluate
 from .forget import forget
 from .lexicon import lexicon
 from .logs import redact
 from .monitor import monitor
+from .research import rebuild, reproduce
+from .train import train
 from .worker import worker
 
 
@@ -28,9 +31,13 @@ umore.add_command(classify)
 umore.add_command(collect)
 umore.add_command(dead_letters)
 umore.add_command(doctor)
+umore.add_command(evaluate)
 umore.add_command(forget)
 umore.add_command(lexicon)
 umore.add_command(monitor)
+umore.add_command(rebuild)
+umore.add_command(reproduce)
+umore.add_command(train)
 umore.add_command(worker)
 
 

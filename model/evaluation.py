@@ -140,7 +140,9 @@ def evaluate(
             for column in np.flatnonzero(scorable)
         },
         worst_errors=[
-            Mistake(int(row), texts[row], LABELS[c], bool(gold[row, c]), float(probabilities[row, c]))
+            Mistake(
+                int(row), texts[row], LABELS[c], bool(gold[row, c]), float(probabilities[row, c])
+            )
             for row, c in zip(worst, wrong[worst].argmax(axis=1), strict=True)
             if wrong[row, c]
         ],
@@ -158,7 +160,9 @@ def _task_score(task: str, gold: np.ndarray, predicted: np.ndarray) -> TaskScore
     width = gold.shape[1]
     scores = np.mean(
         [
-            _mean_f1(_confusion(kinds[:, c], kinds[:, width + c], 2, np.vstack([counts, resampled])))
+            _mean_f1(
+                _confusion(kinds[:, c], kinds[:, width + c], 2, np.vstack([counts, resampled]))
+            )
             for c in range(width)
         ],
         axis=0,

@@ -121,9 +121,11 @@ def _emoticon_end(text: np.ndarray, start: int) -> int:
         mouth = start + 1 + is_in(_NOSES, second)
         if is_in(_MOUTHS, char_at(text, mouth)):
             end = mouth + 1
-    elif (first == _LESS and second == _THREE) or (first == _CARET and second == _CARET):
-        end = start + 2
-    elif first == _X and second == _D:
+    elif (
+        (first == _LESS and second == _THREE)
+        or (first == _CARET and second == _CARET)
+        or (first == _X and second == _D)
+    ):
         end = start + 2
     if end > start:
         while char_at(text, end) == char_at(text, end - 1):

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,16 @@ UNKNOWN = float("nan")
 # Whole topics that neither the teacher nor the shipped model is trained on.
 DEV_TOPICS = ("grillo", "general-2013-01", "comments-dev", "migration-dev")
 REPORT_TOPICS = ("comments-report",)
+_INVENTED = {
+    "objective": (0, 0, 0, 0, 0, 0),
+    "neutral": (1, 0, 0, 0, 0, 0),
+    "positive": (1, 1, 0, 0, 1, 0),
+    "negative": (1, 0, 1, 0, 0, 1),
+    "mixed": (1, 1, 1, 0, 1, 1),
+    "ironic-negative": (1, 0, 1, 1, UNKNOWN, UNKNOWN),
+    "ironic-positive": (1, 1, 0, 1, UNKNOWN, UNKNOWN),
+}
+_INSTITUTIONAL = re.compile("campaign|leaders|parties|politicians|populists|salvini|weather")
 
 
 @dataclass(frozen=True)
@@ -103,6 +114,12 @@ def multiemotions(data: Path) -> Examples:
     return Examples.of(example(row) for row in rows if row["UNRELATED"] == "0")
 
 
+def invented() -> Examples:
+    """Model-labelled posts written for this project: negation, emoji, sarcasm, everyday topics."""
+    rows = table(Path(__file__).with_name("invented.tsv"), "\t", quoted=False)
+    return Examples.of((row["text"], _INVENTED[row["label"]], "invented") for row in rows)
+
+
 def labelled(data: Path) -> Examples:
     return sentipolc(data) + ironita(data) + multiemotions(data)
 
@@ -123,6 +140,26 @@ def unlabelled(data: Path, held_out: bool = False) -> dict[str, list[str]]:
         ]
         for path in sorted(required(data / "unlabelled").glob("*.txt.gz"))
     }
+
+
+def transfer_set(collections: dict[str, list[str]]) -> list[str]:
+    """The corpus without repeats, in the order in which the teacher should label it: a draw that
+    favours short posts, which cost less, and people's own voices over press offices'."""
+    distinct = {
+        "".join(re.findall(r"[^\W\d]", re.sub(r"http\S+|@\w+", "", text.lower())))[:50]: (
+            name,
+            text,
+        )
+        for name, texts in collections.items()
+        for text in texts
+    }
+    names, texts = zip(*distinct.values(), strict=True)
+    voices = np.array([0.15 if _INSTITUTIONAL.match(name) else 1.0 for name in names])
+    lengths = np.array([max(len(text), 100) for text in texts])
+    # A small collection is a rare topic.
+    sizes = np.array([max(len(collections[name]), 8000) for name in names])
+    draws = np.random.default_rng(0).exponential(size=len(texts))
+    return [texts[row] for row in np.argsort(draws * lengths**2.0 * sizes**0.4 / voices)]
 
 
 def _bucket(key: str, buckets: int) -> int:

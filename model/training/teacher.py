@@ -1,18 +1,15 @@
-"""A transformer, fine-tuned on the labelled sets, that labels a corpus for the small model.
-
-Both steps keep their progress in a work folder and resume from it.
-"""
+"""A transformer fine-tuned on labelled posts. It resumes from a checkpoint in its work folder."""
 
 import logging
-import os
+import platform
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-import torch
+import torch  # pyright: ignore[reportMissingImports]
 from safetensors.torch import load_file, save_file
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer  # pyright: ignore[reportMissingImports]
 
 from .datasets import TARGETS, Examples
 
@@ -20,11 +17,10 @@ log = logging.getLogger(__name__)
 
 MAX_SUBWORDS = 72
 BATCH = 24
-EPOCHS = 3
+EPOCHS = 2
 LEARNING_RATE = 4e-5
 HEAD_LEARNING_RATE = 5e-4
 CHECKPOINT_STEPS = 150
-SHARD = 2000
 TARGET_WEIGHTS = torch.tensor([1.0, 1.0, 1.0, 1.0, 0.4, 0.4])
 
 
@@ -53,6 +49,7 @@ class Teacher(torch.nn.Module):
         return self.tokenizer(cleaned, truncation=True, max_length=MAX_SUBWORDS)["input_ids"]
 
     def forward(self, subwords: list[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
+        """The log-odds of TARGETS, and the embedding that they are read from."""
         batch = self.tokenizer.pad({"input_ids": subwords}, return_tensors="pt")
         mask = batch["attention_mask"].unsqueeze(-1)
         with torch.autocast("cpu", torch.bfloat16, enabled=_has_bfloat16()):
@@ -61,6 +58,39 @@ class Teacher(torch.nn.Module):
 
     def tuned_weights(self) -> dict[str, torch.Tensor]:
         return {name: p.data for name, p in self.named_parameters() if p.requires_grad}
+
+
+class _Int8Linear(torch.nn.Module):
+    """Scales each token apart: one scale for a batch would drown in this model's outliers."""
+
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        self.scales = linear.weight.data.abs().amax(1) / 127
+        weights = (linear.weight.data / self.scales[:, None]).round().to(torch.int8)
+        self.packed = torch.ops.onednn.qlinear_prepack(weights, None)
+        self.zero_points = torch.zeros(len(weights), dtype=torch.int64)
+        self.bias = linear.bias.data.bfloat16()
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        scale = inputs.abs().amax(-1, keepdim=True) / 127
+        unsigned = (inputs / scale).round_().clamp_(-127, 127).add_(128).to(torch.uint8)
+        product = torch.ops.onednn.qlinear_pointwise(
+            unsigned, 1.0, 128, self.packed, self.scales, self.zero_points,
+            None, 1.0, 0, torch.bfloat16, "none", [], "",
+        )  # fmt: skip
+        return torch.addcmul(self.bias, product, scale)
+
+
+def for_labelling(teacher: Teacher) -> Teacher:
+    """In int8 where the processor is recent enough for that to be faster."""
+    if _has_bfloat16() and platform.machine() == "x86_64":
+        for parent in list(teacher.body.encoder.modules()):
+            for name, child in parent.named_children():
+                if isinstance(child, torch.nn.Linear):
+                    setattr(parent, name, _Int8Linear(child))
+        teacher.body.encoder.to(torch.bfloat16)
+        teacher.body.embeddings.register_forward_hook(lambda *call: call[-1].bfloat16())
+    return teacher.eval()
 
 
 def fine_tune(name: str, examples: Examples, work: Path) -> Teacher:
@@ -110,9 +140,9 @@ def fine_tune(name: str, examples: Examples, work: Path) -> Teacher:
         if step % CHECKPOINT_STEPS == 0:
             state = {"weights": teacher.tuned_weights(), "optimizer": optimizer.state_dict()}
             torch.save(state | {"step": step}, work / "partial")
-            os.replace(work / "partial", checkpoint)
+            (work / "partial").replace(checkpoint)
     save_file(teacher.tuned_weights(), work / "partial")
-    os.replace(work / "partial", finished)
+    (work / "partial").replace(finished)
     checkpoint.unlink(missing_ok=True)
     return teacher
 

@@ -1,22 +1,29 @@
-"""The vocabulary, and the fixed features of each word that a network starts from."""
+"""The fixed features of each word that a network starts from."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..features.families import NEGATIVE, NEUTRAL, POSITIVE
 from ..hashing import key_table
-from ..text.tokenizer import form_keys
-from ..vectors import VectorTables, quantise
-from .embeddings import Embedding
+from ..text.tokenizer import form_keys, tokens_of_forms
+from ..text.words import CAPACITY, WordRows
+from ..vectors import VectorTables, WordVectors, quantise
+from .embeddings import SIZE, Embedding
 from .lexicons import Lexicon, polarity_class
 
+PAPER_VECTOR_SIZE = 2 * SIZE + 2 + 3
 
-def vocabulary(sentences: Iterable[list[str]], min_count: int, limit: int) -> list[str]:
-    """From the commonest word to the rarest."""
-    counts = Counter(form for sentence in sentences for form in sentence)
-    return [form for form, count in counts.most_common(limit) if count >= min_count]
+
+def served_vectors(words: list[str], tables: VectorTables) -> np.ndarray:
+    """The vectors that an existing model gives to the words."""
+    vectors, parts = WordVectors(tables), []
+    for start in range(0, len(words), CAPACITY):
+        tokens = tokens_of_forms(words[start : start + CAPACITY])
+        rows = WordRows().assign(tokens)
+        vectors.remember(tokens, rows)
+        parts.append(vectors.vectors[rows.rows])
+    return np.vstack(parts)
 
 
 def student_features(

@@ -1,0 +1,112 @@
+"""umore rebuild and umore reproduce: the commands that read a folder of public data."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import click
+from msgspec import Struct
+
+from ..stream.settings import StateSettings, setting
+from .options import with_settings
+from .train import model_folder
+
+if TYPE_CHECKING:
+    from ..model.pmi import PmiLexicon
+    from ..model.training.data_folder import DataFolder
+    from ..model.training.datasets import Examples
+
+_TEST_SET = "sentipolc16/test_set_sentipolc16_gold2000.csv"
+_TASKS = ("Subjectivity", "Polarity", "Irony")
+
+data_folder = click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+
+
+class RebuildSettings(Struct, frozen=True):
+    teacher: Annotated[str, setting("The Hugging Face encoder to fine-tune and distil.")] = (
+        "FacebookAI/xlm-roberta-large"
+    )
+    taught_posts: Annotated[int, setting("How many posts the teacher labels.", ge=1000)] = 100_000
+
+
+class ReproduceSettings(Struct, frozen=True):
+    ablation: Annotated[bool, setting("Also leave out each family of features in turn.")] = False
+
+
+@click.command()
+@data_folder
+@model_folder
+@with_settings(options=RebuildSettings, state=StateSettings)
+def rebuild(data: Path, folder: Path, options: RebuildSettings, state: StateSettings) -> None:
+    """Build the shipped model from a DATA folder. It takes hours, and resumes if stopped."""
+    from ..model import storage
+
+    sources, lexicon = _open(data, state, teacher=True)
+    from ..model.training.shipped import build
+
+    model = build(sources, lexicon, options.teacher, options.taught_posts)
+    click.echo(f"Wrote {storage.save(model, folder)} to {folder}")
+
+
+@click.command()
+@data_folder
+@with_settings(options=ReproduceSettings, state=StateSettings)
+def reproduce(data: Path, options: ReproduceSettings, state: StateSettings) -> None:
+    """Print the paper's Tables 1 and 2 beside ours, from a DATA folder."""
+    test = _test_set(data)
+    sources, lexicon = _open(data, state, teacher=False)
+    from ..model.training import paper
+
+    run = paper.reproduce(sources, lexicon, test)
+    for name, share in run.coverage.items():
+        click.echo(f"{name}: {share:.1%} of its words have a translation")
+    figures = dict(run.configurations())
+    for number, where in enumerate(("a random dev set of 740", "the test set")):
+        click.echo(f"\nTable {number + 1}, on {where}: ours (the paper's)")
+        rows = (
+            [name, *map("{:.3f} ({:.3f})".format, figures[name][number], published[number])]
+            for name, published in paper.PUBLISHED.items()
+        )
+        _print_table(["Configuration", *_TASKS], rows)
+    if options.ablation:
+        click.echo("\nThe linear tandem without each family: change in points, dev / test")
+        whole = figures["linear-tandem"]
+        rows = ([family, *map(_change, *without, *whole)] for family, without in run.ablation())
+        _print_table(["Left out", *_TASKS], rows)
+
+
+def _open(data: Path, state: StateSettings, teacher: bool) -> tuple["DataFolder", "PmiLexicon"]:
+    from .extras import start_training
+
+    start_training(teacher=teacher)
+    from ..lexicon_builder.build import build_lexicon
+    from ..model.training.data_folder import DataFolder
+
+    sources = DataFolder(data, state.state / "training")
+    return sources, build_lexicon(sources.corpus)
+
+
+def _test_set(data: Path) -> "Examples":
+    import numpy as np
+
+    from ..model.training.datasets import Examples, required
+    from ..stream.files.inputs import find_inputs
+    from ..stream.files.labelled import read_labelled
+    from ..stream.files.reader import Reader
+    from ..stream.files.settings import FileSettings
+
+    path = required(data / _TEST_SET)
+    posts, labels = read_labelled(path)
+    batches = Reader(find_inputs([path]), FileSettings(), keep_rows=True)
+    topics = [row.fields["top"] for batch in batches for row in batch.rows]
+    return Examples([post.text for post in posts], labels, np.array(topics))
+
+
+def _change(dev: float, test: float, whole_dev: float, whole_test: float) -> str:
+    return f"{100 * (dev - whole_dev):+.1f} / {100 * (test - whole_test):+.1f}"
+
+
+def _print_table(header: list[str], rows: Iterable[list[str]]) -> None:
+    from .score_tables import table
+
+    click.echo(table([header, *rows]))

@@ -1,0 +1,37 @@
+"""An evaluation as plain text."""
+
+from collections.abc import Sequence
+
+from ..model.evaluation import Evaluation, TaskScore
+
+
+def table(rows: Sequence[Sequence[object]]) -> str:
+    """The first column is set left and the others right."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
+        for first, *rest in cells
+    )
+
+
+def describe(evaluation: Evaluation) -> str:
+    headline = [("Task", "Score", "95% interval", "Posts")] + [
+        (task, f"{each.score:.4f}", "{:.3f}-{:.3f}".format(*each.interval), f"{each.rows:,}")
+        for task, each in evaluation.tasks.items()
+    ]
+    errors = (f"{label} {each.error:.3f}" for label, each in evaluation.calibration.items())
+    parts = [table(headline), *(_classes(*item) for item in evaluation.tasks.items())]
+    parts.append(f"Calibration error: {', '.join(errors)}")
+    if evaluation.unanswered:
+        parts.append(f"Posts with no label, which lower recall: {evaluation.unanswered:,}")
+    return "\n\n".join(parts)
+
+
+def _classes(task: str, score: TaskScore) -> str:
+    said = [f"said {each.name}" for each in score.classes]
+    rows: list[Sequence[object]] = [(task.capitalize(), "Precision", "Recall", "F1", *said)]
+    for each, answers in zip(score.classes, score.confusion, strict=True):
+        figures = (f"{figure:.3f}" for figure in (each.precision, each.recall, each.f1))
+        rows.append((each.name, *figures, *answers))
+    return table(rows)
