@@ -4,7 +4,6 @@ import ctypes
 import os
 import socket
 import subprocess
-import sys
 import time
 import uuid
 from importlib.metadata import files
@@ -106,7 +105,10 @@ class DiskBroker(Broker):
         self.start()
 
     def start(self):
-        command = [Path(sys.executable).with_name("noida-db"), "start", "--only", "kafka"]
+        # The binary itself: the package's launcher would die on a signal and leave it running.
+        binary = next(f for f in files("noida-db") if f.parts == ("noida_db", "noida-db")).locate()
+        Path(binary).chmod(0o755)
+        command = [binary, "start", "--only", "kafka"]
         command += ["--host", "127.0.0.1", "--kafka-port", self._port, "--data-dir", self._folder]
         self._process = subprocess.Popen(
             list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
@@ -120,6 +122,7 @@ class DiskBroker(Broker):
     def stop(self):
         self._process.terminate()
         self._process.wait(30)
+        assert not self._listening()
 
     close = stop
 
