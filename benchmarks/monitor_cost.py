@@ -35,11 +35,15 @@ def batches(results: list[Result], posts: int, size: int) -> Iterator[Labelled]:
             msgspec.structs.replace(
                 results[number % len(results)],
                 id=str(1_874_000_000_000_000_000 + number),
-                created_at=f"{datetime.fromtimestamp(START + number // POSTS_A_SECOND, UTC):%FT%TZ}",
+                created_at=spelt(START + number // POSTS_A_SECOND),
             )
             for number in range(first, min(posts, first + size))
         ]
         yield Labelled(msgspec.json.decode(msgspec.json.encode(renamed), type=list[Result]))
+
+
+def spelt(seconds: int) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%FT%TZ}"
 
 
 def peak_megabytes() -> float:

@@ -28,7 +28,7 @@ class Limits(NamedTuple):
     recent_bytes: int = 30_000_000  # About 50,000 tweets.
     sample_bytes: int = 8_000_000
     deletions: int = 50_000
-    cells: int = 400_000
+    cells: int = 500_000
     topics: int = 40_000
 
 

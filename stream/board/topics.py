@@ -61,7 +61,7 @@ def _name(spelling: str) -> str:
     return _short_name(spelling[: MAX_NAME_CHARS + 1])
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _short_name(spelling: str) -> str:
     """Nothing for what is no topic, such as the `#1` of a ranking."""
     is_number = spelling.startswith("#") and spelling[1:].isdigit()

@@ -16,8 +16,10 @@ from .shelves import Shelf
 DAY = 86_400
 # Each divides the next, so that a coarse cell is made of whole fine ones.
 GRAINS = np.array([1, 5, 15, 60, 300, 900, 3600, 6 * 3600, DAY, 30 * DAY, 360 * DAY])
-# A cell may cover this fraction of its age: a minute after four hours, an hour after ten days.
-AGE_PER_GRAIN = 240
+# A cell may cover its age divided by its topic's detail, which falls with the topic's rank.
+# For all posts that is 15 seconds at first, a minute after four hours, an hour after ten days.
+DETAIL, MIN_DETAIL, MIN_AGE = 240.0, 6, 3600
+SAFE_TOPICS = 100  # Detail is given up before any of these busiest is.
 _GRAIN_BITS = 4
 _TIME_SHIFT = KIND_BITS + _GRAIN_BITS
 _TOPIC_SHIFT = _TIME_SHIFT + TIME_BITS
@@ -42,7 +44,7 @@ class Totals:
         self.pruned = False
         self._max_cells, self._max_topics = max_cells, max_topics
         self._keys, self._counts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
-        self._room = max_cells
+        self._room, self._detail = max_cells, DETAIL
 
     def add(self, shelf: Shelf, sign: int = 1) -> None:
         topics, numbers = shelf.topics, self.numbers
@@ -70,25 +72,31 @@ class Totals:
         return self._keys[0], self._counts[0]
 
     def _make_room(self) -> None:
-        keys, counts = _summed(_coarsened(np.concatenate(self._keys)), np.concatenate(self._counts))
-        topics = keys >> _TOPIC_SHIFT
-        posts = np.bincount(topics, counts, len(self.numbers))
+        keys, counts = np.concatenate(self._keys), np.concatenate(self._counts)
+        posts = np.bincount(keys >> _TOPIC_SHIFT, counts, len(self.numbers))
         posts[0] = np.inf
-        busiest = np.argsort(-posts, kind="stable")[: self._max_topics // 4]
-        cells = np.bincount(topics, minlength=len(self.numbers))[busiest].cumsum()
-        kept = np.sort(busiest[: max(1, cells.searchsorted(self._max_cells // 2))])
-        if len(kept) < len(self.numbers):
-            self.pruned = True
-            names = list(self.numbers)
-            self.numbers = {names[old]: new for new, old in enumerate(kept.tolist())}
-            renumbered = np.full(len(names), -1)
-            renumbered[kept] = np.arange(len(kept))
-            stays = renumbered[topics] >= 0
-            keys, counts = (
-                (keys + (renumbered[topics] - topics << _TOPIC_SHIFT))[stays],
-                counts[stays],
-            )
+        busiest = np.argsort(-posts, stable=True)
+        ranks = busiest.argsort()
+        while True:
+            detail = np.maximum(2 * self._detail / (ranks + 2), min(MIN_DETAIL, self._detail))
+            keys, counts = _summed(_coarsened(keys, detail), counts)
+            cells = np.bincount(keys >> _TOPIC_SHIFT, minlength=len(ranks))[busiest].cumsum()
+            if self._detail <= 1 or cells[:SAFE_TOPICS][-1] <= self._max_cells // 3:
+                break
+            self._detail /= 2
+        fitting = int(cells.searchsorted(self._max_cells // 2))
         self._keep(keys, counts)
+        self._drop_all_but(np.sort(busiest[: max(1, min(fitting, self._max_topics // 4))]))
+
+    def _drop_all_but(self, kept: np.ndarray) -> None:
+        names, (keys, counts) = list(self.numbers), self._merge()
+        self.pruned |= len(kept) < len(names)
+        self.numbers = {names[old]: new for new, old in enumerate(kept.tolist())}
+        renumbered = np.full(len(names), -1)
+        renumbered[kept] = np.arange(len(kept))
+        topics = renumbered[keys >> _TOPIC_SHIFT]
+        keys = topics << _TOPIC_SHIFT | keys & (1 << _TOPIC_SHIFT) - 1
+        self._keep(keys[topics >= 0], counts[topics >= 0])
 
     def _keep(self, keys: np.ndarray, counts: np.ndarray) -> None:
         self._keys, self._counts = [keys], [counts]
@@ -108,11 +116,12 @@ def _summed(keys: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return keys[firsts][sums != 0], sums[sums != 0]
 
 
-def _coarsened(keys: np.ndarray) -> np.ndarray:
+def _coarsened(keys: np.ndarray, detail: np.ndarray) -> np.ndarray:
     topics, times, grains, kinds = _unpacked(keys)
     # Not the very latest time, which one wrong clock would decide.
     present = np.quantile(times[:: max(1, len(times) // 1000)], 0.99, method="higher")
-    allowed = GRAINS.searchsorted(np.abs(times - present) // AGE_PER_GRAIN, side="right") - 1
+    seconds = np.maximum(np.abs(times - present), MIN_AGE) / detail[topics]
+    allowed = GRAINS.searchsorted(seconds.astype(np.int64), side="right") - 1
     grains = np.maximum(grains, allowed)
     times -= times % GRAINS[grains]
     return topics << _TOPIC_SHIFT | times << _TIME_SHIFT | grains << KIND_BITS | kinds
