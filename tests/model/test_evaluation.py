@@ -1,0 +1,74 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import f1_score
+
+from umore.model.evaluation import calibration, evaluate, label_score, official_scores
+from umore.model.predictions import Prediction, Scores
+from umore.model.training.calibration import calibrated_decision, label_choices
+from umore.model.training.datasets import Examples
+from umore.stream.files.labelled import read_labelled
+
+NAN = np.nan
+TEST_SET = "sentipolc16/test_set_sentipolc16_gold2000.csv"
+
+
+@given(st.lists(st.tuples(st.sampled_from([0, 1]), st.sampled_from([0, 1, -1])), min_size=1))
+def test_the_score_is_the_mean_f1_and_a_missing_answer_lowers_recall(rows):
+    gold, predicted = np.array(rows).T
+    expected = f1_score(gold, predicted, labels=[0, 1], average="macro", zero_division=0)
+    assert label_score(gold, np.where(predicted < 0, NAN, predicted)) == pytest.approx(expected)
+
+
+def test_a_worked_evaluation():
+    gold = np.array([[1, 1, 0, NAN], [1, 0, 1, NAN], [0, 0, 0, NAN], [1, 1, 1, NAN]])
+    positive = Prediction("labelled", None, "positive", True, False, Scores(0.9, 0.8, 0.1, 0.1))
+    scored = evaluate(list("abcd"), gold, [positive, positive, positive, None])
+    assert (scored.unanswered, list(scored.tasks)) == (1, ["subjectivity", "polarity"])
+    subjectivity, polarity = scored.tasks.values()
+    assert subjectivity.score == pytest.approx((0 + 2 / 3) / 2)
+    assert subjectivity.interval[0] <= subjectivity.score <= subjectivity.interval[1]
+    assert (subjectivity.classes[1].precision, subjectivity.classes[1].recall) == (2 / 3, 2 / 3)
+    assert polarity.confusion == [[0, 1, 0, 0], [0, 1, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0]]
+    assert [(e.text, e.label) for e in scored.worst_errors] == [
+        ("b", "negative"),
+        ("c", "subjective"),
+    ]
+
+
+def test_calibration_error():
+    found = calibration(np.array([1, 0, 0, 0]), np.array([0.95, 0.95, 0.05, 0.05]))
+    assert found.error == pytest.approx((0.45 + 0.05) / 2)
+
+
+def test_calibration_recovers_true_probabilities_and_lowers_a_rare_labels_threshold():
+    random = np.random.default_rng(0)
+    log_odds = random.normal([0, 0, 0, -3], 1.5, (20_000, 4))
+    truth = (random.logistic(size=log_odds.shape) < log_odds).astype(float)
+    held_out = Examples([""] * len(truth), truth, np.full(len(truth), "one"))
+    decision = calibrated_decision(log_odds / 2 + 1, held_out, label_choices(truth))
+    assert decision.slopes == pytest.approx([2] * 4, abs=0.1)
+    assert decision.thresholds[0] == pytest.approx(0, abs=0.15)
+    assert decision.thresholds[3] < -0.5
+
+
+def test_a_model_gives_only_the_sets_of_labels_that_it_has_seen():
+    two_classes = np.array([[NAN, 1, 0, NAN], [NAN, 0, 1, NAN]])
+    assert {tuple(choice[1:3]) for choice in label_choices(two_classes)} == {(1, 0), (0, 1)}
+
+
+def test_the_commoner_value_scores_as_the_task_reports(data):
+    _, gold = read_labelled(data / TEST_SET)
+    scores = official_scores(gold, np.tile(gold.mean(axis=0).round(), (len(gold), 1)))
+    assert list(scores.values()) == pytest.approx([0.3949, 0.4163, 0.4688], abs=1e-4)
+
+
+def test_the_shipped_model_passes_the_papers_best_runs(umore, data):
+    scores = json.loads(umore("evaluate", data / TEST_SET, "--json").stdout)
+    assert (scores["rows"], scores["unanswered"]) == (2000, 0)
+    assert scores["subjectivity"] >= 0.713
+    assert scores["polarity"] >= 0.650
+    assert scores["irony"] >= 0.499
