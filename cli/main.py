@@ -15,6 +15,7 @@ from .forget import forget
 from .lexicon import lexicon
 from .logs import redact
 from .monitor import monitor
+from .run import run
 from .research import rebuild, reproduce
 from .train import train
 from .worker import worker
@@ -35,6 +36,7 @@ umore.add_command(evaluate)
 umore.add_command(forget)
 umore.add_command(lexicon)
 umore.add_command(monitor)
+umore.add_command(run)
 umore.add_command(rebuild)
 umore.add_command(reproduce)
 umore.add_command(train)

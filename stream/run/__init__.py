@@ -1,0 +1,1 @@
+"""The whole pipeline under one command, with or without a broker."""
