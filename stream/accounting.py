@@ -64,19 +64,26 @@ class Tally:
         fresh = self._seen.fresh(posts)
         self.duplicate += len(posts) - len(fresh)
         if deletions or self._deleted:
-            fresh = self._not_deleted(fresh, deletions)
+            fresh = self._not_deleted(fresh, batch.posts)
         self.admitted += len(fresh)
         return fresh + deletions
 
     def count(self, labelled: Labelled) -> None:
         self.labels.add(labelled)
 
-    def _not_deleted(self, posts: list[Post], deletions: list[Post]) -> list[Post]:
+    def _not_deleted(self, fresh: list[Post], as_read: list[Post]) -> list[Post]:
+        """A deletion can arrive before its post. One that comes after it is a tombstone's job."""
         self._deleted = self._deleted or SeenIds(_REMEMBERED_DELETIONS)
-        self._deleted.add([post.id for post in deletions])
-        gone = self._deleted.holds([post.id for post in posts])
-        self.skipped += Counter(deletion=len(deletions), deleted_post=int(gone.sum()))
-        return [post for post, is_gone in zip(posts, gone, strict=True) if not is_gone]
+        earlier = self._deleted.holds([post.id for post in fresh])
+        is_deletion_first = {post.id: post.deleted for post in reversed(as_read)}
+        kept = [
+            post
+            for post, is_gone in zip(fresh, earlier.tolist(), strict=True)
+            if not is_gone and not is_deletion_first[post.id]
+        ]
+        deleted = self._deleted.add([post.id for post in as_read if post.deleted])
+        self.skipped += Counter(deletion=len(deleted), deleted_post=len(fresh) - len(kept))
+        return kept
 
     def accounts(self, passed_on_as: str | None = None) -> str:
         """`passed_on_as`, such as `sent`, is for a run that leaves the labelling to others."""

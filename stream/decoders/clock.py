@@ -1,5 +1,6 @@
 """Reads one file's times, and works out whether its dates put the day or the month first."""
 
+import reprlib
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from typing import Any
@@ -8,6 +9,7 @@ from ..posts import Post
 from .times import DAY_AND_MONTH, seconds_of, utc_time
 
 _X_EPOCH_MS = 1_288_834_974_657
+_BLANK = frozenset({"", "nan", "nat", "na", "null", "none"})
 _TWO_DAYS = 2 * 86_400
 
 
@@ -23,13 +25,18 @@ class Clock:
     first_unreadable: str = ""
 
     def read_into(self, post: Post, value: Any) -> None:
+        if value is None:
+            return
         if self.day_first is None and type(value) is str and DAY_AND_MONTH.match(value):
             self.day_first = self._order_shown(post.id, value)
             self.undecided.append((post, value))
             return
         post.created_at = utc_time(value, self.zone, self.day_first)
-        if post.created_at is None and str(value).strip().lower() not in ("", "nan", "nat", "na"):
-            self.first_unreadable = self.first_unreadable or ascii(value)[:60]
+        if (
+            post.created_at is None
+            and (shown := reprlib.repr(value)).strip("' ").lower() not in _BLANK
+        ):
+            self.first_unreadable = self.first_unreadable or shown
             self.unreadable += 1
 
     def settle(self) -> tuple[Post, str] | None:

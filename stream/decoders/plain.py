@@ -1,14 +1,17 @@
 """Any flat row with a text: a table's, or a JSON object of no special shape."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from itertools import repeat
+from operator import itemgetter
+from typing import Any, cast
 
-from ..posts import Post
-from .authors import AuthorKeys
-from .clock import Clock
+from ..posts import MAX_TEXT_CHARS, Post
+from .columns import clean_ids, clean_times, languages
+from .extras import is_true, setter
 from .fields import ROLES, roles_of, simplified
+from .formulas import unguarded
+from .reading import Reading
 from .values import (
     ADVERT,
     BadRowError,
@@ -17,43 +20,15 @@ from .values import (
     as_from_x,
     attempt,
     checked_text,
-    dig,
     exact_id,
-    first_version,
     language,
-    parse_json,
 )
 
 _FLOAT_ID = re.compile(r"\d+[.,]0+|\d[.,]\d+[eE]\+?\d+|\d[eE]\+\d+")
 # A spreadsheet keeps this many digits of a number.
 EXACT_DIGITS = 15
-_TRUE = frozenset({"true", "vero", "yes", "sì", "si"})
 # How pandas, R, databases and spreadsheets write an empty cell.
 _NO_VALUE = frozenset({"", "NaN", "nan", "NA", "NULL", "null", "None", "#N/A", "#N/D"})
-# A cell that starts with one of these is a formula, unless an apostrophe comes first.
-FORMULA_STARTS = tuple("=+-@\t\r\n")
-
-
-@dataclass
-class Reading:
-    """What the decoders of one file share: the user's choices, and what they have noticed."""
-
-    chosen: dict[str, str] = field(default_factory=dict)
-    authors: AuthorKeys | None = None
-    clock: Clock = field(default_factory=Clock)
-    archive_notes: dict[str | None, str] = field(default_factory=dict)
-    fields_seen: dict[str, None] = field(default_factory=dict)
-    ruined_ids: int = 0
-    first_ruined_id: str = ""
-
-    def note_fields(self, names: Sequence[str]) -> None:
-        if len(self.fields_seen) < 100:
-            self.fields_seen.update(dict.fromkeys(name[:40] for name in names[:100] if name))
-
-    def drop_ruined_id(self, value: Any) -> str:
-        self.first_ruined_id = self.first_ruined_id or str(value)
-        self.ruined_ids += 1
-        return ""
 
 
 class PlainRows:
@@ -72,19 +47,42 @@ class PlainRows:
         )
         self._ours = {"status", "model", "lexicon"} <= set(simple)
         self._twarc = table and any(name.startswith("referencedtweets") for name in simple)
-        self._retweet_name = simple[roles["retweet"]] if "retweet" in roles else ""
-        extras: dict[str, Callable[[Post, Any], Any]] = {
-            "tags": _set_tags,
-            "retweet": self._set_retweet,
-            "truncated": _set_truncated,
-            "edit_of": _set_edit_of,
-            "author_key": _set_author_key,
-        } | ({"author": self._set_author} if reading.authors else {})
-        self._extras = [(roles[role], setter) for role, setter in extras.items() if role in roles]
+        self._extras = [
+            (at, found)
+            for role, at in roles.items()
+            if (found := setter(role, simple[at], reading.authors))
+        ]
         self._may_be_no_post = self._text is None or "deleted" in roles or "type" in roles
+        self._is_simple = not (
+            self._may_be_no_post or self._extras or self._ours or self._twarc or "hour" in roles
+        )
 
     def decode_all(self, rows: Sequence[Sequence[Any]]) -> list[Outcome]:
-        return [attempt(self.decode, row) for row in rows]
+        """The rows' texts must be strings that were decoded from UTF-8."""
+        posts = self._by_column(rows) if self._is_simple and len(rows) > 1 else None
+        return cast(list[Outcome], posts) or [attempt(self.decode, row) for row in rows]
+
+    def _by_column(self, rows: Sequence[Sequence[Any]]) -> list[Post] | None:
+        """What `decode` would give, several times sooner. None where a row needs its care."""
+
+        def column(at: int) -> list[Any]:
+            return list(map(itemgetter(at), rows))
+
+        texts = column(self.roles["text"])
+        ids = repeat("") if self._id is None else clean_ids(column(self._id))
+        if not ids or max(map(len, texts)) > MAX_TEXT_CHARS:
+            return None
+        if self._table and min(map(len, texts)) < 5:
+            texts = list(map(self._cell_text, texts))
+        times = [] if self._time is None else column(self._time)
+        spelled = clean_times(times)
+        langs = repeat(None) if self._lang is None else languages(column(self._lang))
+        posts = list(map(Post, ids, texts, spelled or repeat(None), langs))
+        for post, time in zip(posts, () if spelled else times, strict=False):
+            self._reading.clock.read_into(post, time)
+        for post in [post for post in posts if "&" in post.text or post.text[:4] == "RT @"]:
+            as_from_x(post)
+        return posts
 
     def decode(self, row: Sequence[Any]) -> Post | Ignored:
         if self._may_be_no_post and (other := self._no_post(row)):
@@ -98,12 +96,12 @@ class PlainRows:
             if self._hour is not None and row[self._hour] and len(str(time)) <= 10:
                 time = f"{time} {row[self._hour]}" if ":" not in str(time) else time
             self._reading.clock.read_into(post, time)
-        if self._lang is not None and (lang := language(row[self._lang])) not in _NO_VALUE:
-            post.lang = lang
-        for at, setter in self._extras:
+        if self._lang is not None:
+            post.lang = language(row[self._lang])
+        for at, set_value in self._extras:
             if row[at] and not (type(row[at]) is str and row[at] in _NO_VALUE):
-                setter(post, row[at])
-        if ("&" in text or text[:4] == "RT @") and not self._ours and post_id[:5] != "at://":
+                set_value(post, row[at])
+        if not self._ours and post_id[:5] != "at://":
             as_from_x(post)
         return post
 
@@ -111,7 +109,7 @@ class PlainRows:
         values = {role: row[at] for role, at in self.roles.items()}
         if values.get("type") == "mock_tweet":
             return ADVERT
-        if _is_true(values.get("deleted")) and not values.get("text"):
+        if is_true(values.get("deleted")) and not values.get("text"):
             return Post(exact_id(self._unusual_id(values.get("id"))), deleted=True)
         if "text" not in values:
             raise BadRowError("text", "the text is missing")
@@ -135,55 +133,5 @@ class PlainRows:
         if self._twarc:
             return text.replace("\\n", "\n")
         if self._ours:
-            return re.sub(r"(^|;)'(?=[-=+@\t\r\n'])", r"\1", text)
+            return unguarded(text)
         return "" if len(text) < 5 and text in _NO_VALUE else text
-
-    def _set_retweet(self, post: Post, value: Any) -> None:
-        if isinstance(value, dict):
-            post.retweet = True
-            post.text = checked_text(value.get("fullText") or value.get("text") or post.text)
-        elif self._retweet_name.endswith("id"):
-            post.retweet = True
-        else:
-            # A number under `retweet` is a count of them.
-            is_flag = self._retweet_name != "retweet"
-            post.retweet = _is_true(value) or (is_flag and str(value) == "1")
-
-    def _set_author(self, post: Post, value: Any) -> None:
-        if isinstance(value, dict):
-            value = dig(value, "id") or dig(value, "userName") or dig(value, "username")
-        if self._reading.authors:
-            post.author_key = self._reading.authors(value)
-
-
-def _is_true(value: Any) -> bool:
-    return value is True or (type(value) is str and value.strip().lower() in _TRUE)
-
-
-def _list(value: Any) -> list[Any]:
-    """A JSON list, the same in a cell, or a cell of items with commas between them."""
-    if type(value) is not str:
-        return value if isinstance(value, list) else [value]
-    try:
-        return parse_json(value) if value.startswith("[") else value.split(",")
-    except BadRowError:
-        return [item.strip(" '") for item in value.strip("[]").split(",")]
-
-
-def _set_tags(post: Post, value: Any) -> None:
-    tags = (tag.strip() for tag in _list(value)[:100] if type(tag) is str)
-    post.tags = tuple(checked_text(tag[:256]) for tag in tags if tag)
-
-
-def _set_truncated(post: Post, value: Any) -> None:
-    post.truncated = _is_true(value) or str(value) == "1"
-
-
-def _set_edit_of(post: Post, value: Any) -> None:
-    versions = [str(version).removeprefix("'") for version in _list(value)]
-    if post.id and versions and not _FLOAT_ID.fullmatch(versions[0]):
-        post.edit_of = first_version(post.id, versions)
-
-
-def _set_author_key(post: Post, value: Any) -> None:
-    post.author_key = exact_id(value)

@@ -6,8 +6,9 @@ from typing import Any
 from ..posts import Post
 from . import scrapers, x_classic, x_v2
 from .jetstream import decode_frame
-from .plain import PlainRows, Reading
-from .values import NOTICE, BadRowError, Ignored, Outcome, attempt, dig
+from .plain import PlainRows
+from .reading import Reading
+from .values import NOTICE, BadRowError, Ignored, Outcome, attempt, dig, too_deep
 
 # Each outcome of a row, with the part of the row that gave it.
 Decoded = list[tuple[Outcome, Any]]
@@ -40,7 +41,10 @@ class Shapes:
                 self._decoders.clear()
             self._reading.note_fields(keys)
             self._decoders[keys] = self._special(set(keys)) or self._ordinary(keys)
-        return self._decoders[keys](row)
+        try:
+            return self._decoders[keys](row)
+        except RecursionError:
+            return [(too_deep(), row)]
 
     def plain(self, keys: tuple[str, ...]) -> PlainRows | None:
         """The decoder for rows with these keys, if their values are all that it needs."""

@@ -106,7 +106,7 @@ def _parser() -> Any:
 
     class Bilingual(parserinfo):
         JUMP = [*parserinfo.JUMP, "alle", "ore"]  # noqa: RUF012
-        MONTHS = [  # noqa: RUF012
+        MONTHS: Any = [  # noqa: RUF012
             (*english, italian, italian[:3])
             for english, italian in zip(parserinfo.MONTHS, _ITALIAN_MONTHS.split(), strict=True)
         ]

@@ -2,7 +2,9 @@
 
 import json
 import re
+import reprlib
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -11,6 +13,7 @@ from ..posts import MAX_ID_CHARS, MAX_TEXT_CHARS, Batch, Post, Rejected
 
 # How much of a rejected row is kept.
 MAX_RAW_BYTES = 100_000
+_NO_LANGUAGE = frozenset({"na", "nan", "null", "none", "unknown", "undefined", "undetermined"})
 _RETWEET_PREFIX = re.compile(r"RT @\w+:? ")
 
 
@@ -22,7 +25,10 @@ class BadRowError(Exception):
         self.reason = reason
 
     def rejected(self, origin: str, row: Any) -> Rejected:
-        raw = row if isinstance(row, bytes) else json.dumps(row, default=str).encode()
+        try:
+            raw = row if isinstance(row, bytes) else json.dumps(row, default=str).encode()
+        except RecursionError:
+            raw = reprlib.repr(row).encode(errors="replace")
         return Rejected(origin, self.reason, str(self), raw[:MAX_RAW_BYTES])
 
 
@@ -42,6 +48,8 @@ def attempt(decode: Callable[..., Post | Ignored], *arguments: Any) -> Outcome:
         return decode(*arguments)
     except BadRowError as error:
         return error.with_traceback(None)
+    except RecursionError:
+        return too_deep()
     except KeyError as error:
         return BadRowError("shape", f"the field {error} is missing")
     except (TypeError, AttributeError, IndexError, ValueError) as error:
@@ -111,7 +119,13 @@ def checked_text(value: Any) -> str:
 
 
 def language(value: Any) -> str | None:
-    return value if type(value) is str and 0 < len(value) < 36 and value.isascii() else None
+    return _language_tag(value) if type(value) is str and len(value) < 36 else None
+
+
+@lru_cache(maxsize=1024)
+def _language_tag(text: str) -> str | None:
+    tag = re.match(r"\W*([A-Za-z]{2,}(?:[-_][A-Za-z0-9]+)*)", text)
+    return tag[1] if tag and tag[1].lower() not in _NO_LANGUAGE else None
 
 
 def unescaped(text: str) -> str:

@@ -41,7 +41,7 @@ def page_outcomes(page: Any, authors: AuthorKeys | None) -> list[tuple[Outcome, 
         return [(NOTICE, page)]
     included = _objects(dig(page, "includes", "tweets") or dig(page, "includes", "posts"))
     originals = {str(post.get("id")): post for post in included}
-    rule_tags = (rule.get("tag") for rule in _objects(page.get("matching_rules")))
+    rule_tags = (rule.get("tag", "") for rule in _objects(page.get("matching_rules")))
     tags = tuple(dict.fromkeys(checked_text(tag[:256]) for tag in rule_tags if _is_tag(tag)))
     rows = data if isinstance(data, list) else [data]
     return [(attempt(decode_post, row, authors, originals, tags), row) for row in rows]

@@ -29,6 +29,8 @@ class Chunk:
         row = self.rows[index]
         if self.names is None or isinstance(row, bytes):
             return row
+        if isinstance(self.outcomes[index], BadRowError) and len(row) > len(self.names):
+            return row
         return dict(zip(self.names, row, strict=False))
 
 

@@ -1,6 +1,7 @@
 """A file's content as blocks of UTF-8, whatever its compression and encoding."""
 
 import codecs
+import gzip
 import re
 from collections.abc import Iterator
 from io import BufferedReader
@@ -27,7 +28,7 @@ class Content:
         self._blocks = self._decompressed(raw)
         self.head = next(self._blocks, b"")
 
-    def bytes(self) -> Iterator[bytes]:
+    def undecoded(self) -> Iterator[bytes]:
         return chain([self.head], self._blocks)
 
     def utf8(self, encoding: str | None) -> Iterator[bytes]:
@@ -36,25 +37,32 @@ class Content:
         if codec in ("utf-8", "utf-8-sig"):
             return chain([self.head.removeprefix(codecs.BOM_UTF8)], self._blocks)
         errors = "replace" if codec.startswith("utf") else "surrogateescape"
-        texts = codecs.iterdecode(self.bytes(), codec, errors)
+        texts = codecs.iterdecode(self.undecoded(), codec, errors)
         return (text.encode(errors="surrogateescape") for text in texts)
 
     def _decompressed(self, raw: BinaryIO) -> Iterator[bytes]:
-        block = b""
+        block = bytearray()
         try:
-            stream = cast(BufferedReader, xopen(cast(Any, _Nameless(raw)), "rb", threads=0))
+            stream = _opened(cast(BufferedReader, raw))
             while piece := stream.read1(BLOCK_BYTES - len(block)):
                 block += piece
                 # A pipe's writer may pause, and what it has written should not wait.
                 if len(block) >= BLOCK_BYTES or (self._file.size is None and b"\n" in piece):
-                    yield block
-                    block = b""
+                    yield bytes(block)
+                    block.clear()
         except Exception as error:  # Each decompressor has errors of its own.
             if isinstance(error, OSError) and error.errno:
                 raise UmoreError(f"Cannot read {self._file}: {error.strerror}.") from None
             self.damage = str(error)
         if block:
-            yield block
+            yield bytes(block)
+
+
+def _opened(raw: BufferedReader) -> Any:
+    # xopen's faster gzip reader drops the last good rows of a cut file.
+    if raw.peek(2).startswith(b"\x1f\x8b"):
+        return gzip.open(raw)
+    return xopen(cast(Any, _Nameless(raw)), "rb", threads=0)
 
 
 class _Nameless:

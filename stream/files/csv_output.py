@@ -6,9 +6,10 @@ import logging
 import re
 from typing import Any
 
-import msgspec
+from msgspec.structs import astuple
 
 from ...model.predictions import LABELS, Scores
+from ..decoders.formulas import guarded
 from ..decoders.plain import EXACT_DIGITS
 from ..labelling import Labelled
 from ..results import Result
@@ -21,21 +22,9 @@ COLUMNS = (
 )
 _FLAGS = {True: "true", False: "false", None: ""}
 _NO_SCORES = Scores()
-# A text's own leading apostrophe is guarded too, so that taking guards off restores any text.
-_RISKY_STARTS = frozenset("=+-@\t\r\n' ")
-_RISKY_START = re.compile(r" *[-=+@\t\r\n']")
-# Excel in Italy splits a comma-separated line at its semicolons, quotes or not.
-_RISKY_MIDDLE = re.compile(r";(?=[ ']*(=|[-+@][^;(|]{0,30}\w\s*[(|]))")
 _NUMBER = re.compile(r"-\d+([.,]\d+)?")
 
 log = logging.getLogger(__name__)
-
-
-def inert(text: str) -> str:
-    """With an apostrophe before whatever a spreadsheet would run."""
-    if ";" in text:
-        text = _RISKY_MIDDLE.sub(";'", text)
-    return "'" + text if text[:1] in _RISKY_STARTS and _RISKY_START.match(text) else text
 
 
 class CsvEncoder:
@@ -50,10 +39,10 @@ class CsvEncoder:
         ours = [*COLUMNS, *["explanation"] * self._explain]
         theirs = [f"input_{name}" if name.lower() in ours else name for name in self._carried]
         # Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
-        return "\ufeff".encode() + self._lines([ours + [inert(name) for name in theirs]])
+        return "\ufeff".encode() + self._lines([ours + [guarded(name) for name in theirs]])
 
     def encode(self, labelled: Labelled, inputs: list[dict[str, Any]] | None) -> bytes:
-        rows = [self._row(result) for result in labelled.results]
+        rows = list(map(self._row, labelled.results, self._scores(labelled.results)))
         for row, fields in zip(rows, inputs or (), strict=False):
             row += self._carry(fields)
         for post_id in labelled.deleted:
@@ -62,19 +51,18 @@ class CsvEncoder:
             rows.append([cells.get(name, "") for name in COLUMNS] + padding)
         return self._lines(rows)
 
-    def _row(self, result: Result) -> list[Any]:
-        scores = result.scores or _NO_SCORES
+    def _row(self, result: Result, scores: str) -> list[Any]:
         row = [
             self._id(result.id),
             result.created_at,
-            inert(result.text),
+            guarded(result.text),
             result.status,
             result.reason,
             result.polarity,
             _FLAGS[result.subjective],
             _FLAGS[result.ironic],
-            *self._scores(scores),
-            inert(",".join(result.tags)) if result.tags else "",
+            *scores.split(" "),
+            guarded(",".join(result.tags)) if result.tags else "",
             _FLAGS[result.retweet],
             _FLAGS[result.truncated],
             result.edit_of and self._id(result.edit_of),
@@ -83,19 +71,19 @@ class CsvEncoder:
             "",
         ]
         if self._explain:
-            row.append(result.explanation and msgspec.json.encode(result.explanation).decode())
+            row.append(result.explanation and encode_json(result.explanation).decode())
         return row
 
-    def _scores(self, scores: Scores) -> list[str]:
-        # msgspec prints numbers several times faster than `repr`, and just as the JSON has them.
-        printed = msgspec.json.encode(msgspec.structs.astuple(scores)).decode()[1:-1]
-        cells = printed.replace("null", "").split(",")
-        return [cell.replace(".", ",") for cell in cells] if self._excel else cells
+    def _scores(self, results: list[Result]) -> list[str]:
+        """Each result's four, with spaces between. msgspec prints them much faster than `repr`."""
+        scores = [astuple(result.scores or _NO_SCORES) for result in results]
+        printed = encode_json(scores).decode()[2:-2].replace("null", "").replace(",", " ")
+        return (printed.replace(".", ",") if self._excel else printed).split("] [")
 
     def _id(self, text: str) -> str:
         if text.isdecimal():
             return "'" + text if self._excel and len(text) > EXACT_DIGITS - 4 else text
-        return inert(text)
+        return guarded(text)
 
     def _carry(self, fields: dict[str, Any]) -> list[str]:
         if not self._known.issuperset(fields):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ..decoders.plain import Reading
+from ..decoders.reading import Reading
 from ..decoders.values import not_utf8
 from .chunks import Chunk, cut_short
 from .layouts import Layout

@@ -6,10 +6,11 @@ from itertools import chain
 from pathlib import Path
 
 from ...model.errors import UmoreError
-from ..decoders.plain import PlainRows, Reading
+from ..decoders.plain import PlainRows
+from ..decoders.reading import Reading
 from ..decoders.shapes import Shapes
 from ..decoders.times import utc_time
-from ..decoders.values import attempt, dig, not_utf8
+from ..decoders.values import dig, not_utf8
 from .chunks import Chunk
 from .content import Content
 from .delimited import read_delimited
@@ -22,7 +23,7 @@ from .settings import FileSettings
 from .tables import HEADER_ROWS
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON_DOCUMENT = re.compile(r'\s*(window\.YTD\.|\[\s*([{\]]|$)|\{\s*\n\s*")')
+_JSON_DOCUMENT = re.compile(r'^ *(window\.YTD\.|\[\s*([{\]]|\Z)|\{[ \r]*\n\s*")', re.MULTILINE)
 _JSON_LINE = re.compile(r'\s*\{\s*["}]')
 
 
@@ -32,11 +33,11 @@ def read_chunks(
     if content.head.startswith(_WORKBOOK_STARTS):
         from .workbooks import read_workbook
 
-        return read_workbook(str(file), content.bytes(), reading)
+        return read_workbook(str(file), content.undecoded(), reading)
     blocks = content.utf8(settings.encoding)
     head = next(blocks, b"")
     blocks = chain([head], blocks)
-    if head.count(b"\0") > len(head) // 200 or head.startswith(b"%PDF"):
+    if head.count(b"\0") > 2 + len(head) // 200 or head.startswith(b"%PDF"):
         raise UmoreError(f"{file} is not text. Export it as CSV, JSON Lines or xlsx.")
     if b"\r" in head[:-1] and b"\n" not in head.rstrip():
         head = head.replace(b"\r", b"\n")
@@ -48,7 +49,9 @@ def read_chunks(
 
     lines = [line.rstrip("\r") for line in text.split("\n", HEADER_ROWS)[:HEADER_ROWS]]
     suffixes = Path(file.name.lower()).suffixes[-2:]
-    if _is_json_document(text, lines):
+    is_json = bool({".json", ".jsonl", ".ndjson"}.intersection(suffixes))
+    below_titles = is_json and not _is_json_lines(lines) and _JSON_DOCUMENT.search(text[:4000])
+    if below_titles or _is_json_document(text, lines):
         if text.lstrip().startswith("window"):
             reading.archive_notes = _archive_notes(Path(file.name).with_name("note-tweet.js"))
         return read_json_documents(blocks, Shapes(reading))
@@ -56,7 +59,7 @@ def read_chunks(
     if not _is_json_lines(lines):
         if layout := find_layout(lines, reading.chosen, is_table):
             return read_delimited(numbered, layout, reading)
-        if not {".json", ".jsonl", ".ndjson"}.intersection(suffixes):
+        if not is_json:
             if columns := unknown_columns(lines, is_table or bool(reading.chosen)):
                 reading.note_fields(columns)
                 return iter(())
@@ -66,7 +69,7 @@ def read_chunks(
 
 def _is_json_document(text: str, lines: list[str]) -> bool:
     # A first row of `[]` is one bad row of JSON Lines.
-    return bool(_JSON_DOCUMENT.match(text)) and lines[0].strip() != "[]"
+    return bool(_JSON_DOCUMENT.match(text.lstrip())) and lines[0].strip() != "[]"
 
 
 def _is_json_lines(lines: list[str]) -> bool:
@@ -91,11 +94,13 @@ def _read_plain_text(blocks: Iterator[Lines]) -> Iterator[Chunk]:
         if problem:
             yield Chunk([first], [problem], [block])
             continue
-        chunk = Chunk(names=["text"])
+        chunk, undecoded = Chunk(names=["text"]), Chunk()
         for number, line in enumerate(block.split(b"\n"), first):
             try:
                 if text := line.decode().strip():
-                    chunk.add(number, attempt(rows.decode, [text]), [text])
+                    chunk.lines.append(number)
+                    chunk.rows.append((text,))
             except UnicodeError:
-                chunk.add(number, not_utf8(), line)
-        yield chunk
+                undecoded.add(number, not_utf8(), line)
+        chunk.outcomes = rows.decode_all(chunk.rows)
+        yield from (chunk, undecoded)

@@ -70,6 +70,8 @@ class Job:
             try:
                 self._write_all(sink, written, save, stop)
             except UnusableFileError:
+                if written.size:
+                    sink.finish()
                 if bookmark:
                     bookmark.clear()
                 raise
@@ -77,8 +79,11 @@ class Job:
                 save()
                 self.resumable = bool(bookmark and self.source.identity)
             elif bookmark:
+                sink.finish()
                 sink.sync()
                 bookmark.clear()
+                if not self.rejects.count and not self.output.rejects:
+                    self.rejects.path.unlink(missing_ok=True)  # An earlier run's.
 
     def _bookmark(self, path: Path) -> Bookmark[Written]:
         labeller, classifier = self.labeller, self.labeller.classifier

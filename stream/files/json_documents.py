@@ -89,7 +89,7 @@ class Elements:
     def _skip_element(self) -> str:
         """Moves to the next object that opens as this one does, and returns what lay between."""
         key = _FIRST_KEY.match(self._text, self._at)
-        opening = re.compile(r"(?:,\s*|\n)(" + (re.escape(key[0]) if key else r"\{") + ")")
+        opening = re.compile(rf"(?:,\s*|\n)({re.escape(key[0])})" if key else r"(\{)")
         skipped = ""
         while True:
             found = opening.search(self._text, self._at + 1)

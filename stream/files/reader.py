@@ -11,8 +11,8 @@ from zoneinfo import ZoneInfo
 from ...model.errors import UmoreError
 from ..decoders.authors import AuthorKeys
 from ..decoders.clock import Clock
-from ..decoders.fields import position
-from ..decoders.plain import Reading
+from ..decoders.fields import position, roles_of
+from ..decoders.reading import Reading
 from ..decoders.values import add
 from ..posts import Batch, Post
 from .chunks import Chunk
@@ -155,6 +155,8 @@ def _check_chosen_fields(file: Input, reading: Reading) -> None:
 def _no_usable_row(file: Input, reading: Reading) -> str:
     if not reading.fields_seen:
         return f"{file} has no usable row."
+    if "text" in roles_of(list(reading.fields_seen), reading.chosen):
+        return f"{file} has no usable row. {_fields(reading)}"
     return (
         f"{file} has no usable row. {_fields(reading)} Name the one with the text in --text-field"
         " (by number, if there is no header), or add --plain-text if each line is a post."

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..decoders.fields import position, roles_of
-from ..decoders.plain import EXACT_DIGITS, PlainRows, Reading
+from ..decoders.plain import EXACT_DIGITS, PlainRows
+from ..decoders.reading import Reading
 from ..decoders.values import BadRowError, Outcome
 from ..posts import Post
 from .chunks import Chunk
@@ -26,7 +27,7 @@ class Header(NamedTuple):
 
 def find_header(rows: Sequence[Sequence[Any]], chosen: dict[str, str]) -> Header | None:
     """The row that names a text column, and the most other known ones."""
-    best = None
+    best, widest = None, 0
     for index, row in enumerate(rows[:HEADER_ROWS]):
         names = [str(cell).strip() for cell in row]
         if not best and len(names) >= 9 and _SENTIPOLC_ROW.fullmatch("|".join(names[:8])):
@@ -36,7 +37,10 @@ def find_header(rows: Sequence[Sequence[Any]], chosen: dict[str, str]) -> Header
         roles = roles_of(names, chosen)
         # A title may be just `Tweet`, but a header is no narrower than the rows below it.
         known = len(roles) + (len(names) > 1)
-        if "text" in roles and (not best or known > best.known):
+        # Below a row as full as itself, `tweet` alone is a value in some column of kinds.
+        is_data = len(roles) < 2 and sum(map(bool, names)) <= widest > 1
+        widest = max(widest, sum(map(bool, names)))
+        if "text" in roles and not is_data and (not best or known > best.known):
             best = Header(_distinct(names), index + 1, known)
     return best
 

@@ -10,7 +10,8 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from ...model.errors import UmoreError
-from ..decoders.plain import EXACT_DIGITS, Reading
+from ..decoders.plain import EXACT_DIGITS
+from ..decoders.reading import Reading
 from .chunks import Chunk
 from .tables import HEADER_ROWS, Table, find_header, numbered_header
 
@@ -26,7 +27,7 @@ def read_workbook(name: str, blocks: Iterator[bytes], reading: Reading) -> Itera
         workbook = CalamineWorkbook.from_filelike(_bounded(name, blocks))
         for sheet in workbook.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible:
-                cells = workbook.get_sheet_by_name(sheet.name)
+                cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
                 rows = cells.iter_rows() if cells.height else iter(())
                 yield from _read_sheet(f"{name}, sheet {sheet.name}", rows, reading)
     except (CalamineError, zipfile.BadZipFile) as error:

@@ -1,0 +1,151 @@
+"""What reading, accounting and writing cost in each format, and `classify` at scale.
+
+python benchmarks/files_speed.py DATA formats [--posts 100000]
+python benchmarks/files_speed.py DATA scale [--posts 5000000]
+"""
+
+import argparse
+import csv
+import gzip
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event
+from time import perf_counter, process_time
+from typing import Any, TextIO
+
+from umore.model import Classifier
+from umore.model.training.datasets import unlabelled
+from umore.stream.accounting import Tally
+from umore.stream.files.sinks import open_sink
+from umore.stream.files.source import FileSource
+from umore.stream.labelling import Labeller
+
+Row = dict[str, Any]
+START = datetime(2027, 1, 13, tzinfo=UTC)
+ISO = "%Y-%m-%dT%H:%M:%SZ"
+
+
+def rows(texts: list[str], count: int, time_format: str = ISO) -> Iterator[Row]:
+    for number, text in enumerate(islice(cycle(texts), count)):
+        time = (START + timedelta(seconds=number)).strftime(time_format)
+        yield {"id": str(1874 * 10**15 + 4099 * number), "created_at": time, "text": text}
+
+
+def json_lines(file: TextIO, values: Iterable[Any]) -> None:
+    file.writelines(json.dumps(value, ensure_ascii=False) + "\n" for value in values)
+
+
+def table(file: TextIO, values: Iterable[Row], delimiter: str) -> None:
+    writer = csv.DictWriter(file, ["id", "created_at", "text"], delimiter=delimiter)
+    writer.writeheader()
+    writer.writerows(values)
+
+
+def writers(texts: list[str], count: int) -> dict[str, Callable[[TextIO], Any]]:
+    plain = list(rows(texts, count))
+    classic = [
+        row | {"id_str": row["id"], "user": {"id_str": "7"}}
+        for row in rows(texts, count, "%a %b %d %H:%M:%S +0000 %Y")
+    ]
+    pages = [{"data": plain[at : at + 100]} for at in range(0, count, 100)]
+    return {
+        "plain.jsonl": lambda file: json_lines(file, plain),
+        "plain.jsonl.gz": lambda file: json_lines(file, plain),
+        "array.json": lambda file: json.dump(plain, file, ensure_ascii=False),
+        "v1.jsonl": lambda file: json_lines(file, classic),
+        "v2-pages.jsonl": lambda file: json_lines(file, pages),
+        "plain.csv": lambda file: table(file, plain, ","),
+        "excel.csv": lambda file: table(file, rows(texts, count, "%d/%m/%Y %H:%M:%S"), ";"),
+        "lines.txt": lambda file: file.writelines(row["text"] + "\n" for row in plain),
+    }
+
+
+def create(path: Path) -> TextIO:
+    if path.suffix == ".gz":
+        return gzip.open(path, "wt", 1, encoding="utf-8")
+    return path.open("w", encoding="utf-8", newline="")
+
+
+def stages(path: Path, output: Path, labeller: Labeller) -> dict[str, float]:
+    """CPU seconds in each stage of `classify --jobs 1`."""
+    spent = dict.fromkeys(("read", "account", "model", "write"), 0.0)
+    tally, last = Tally(), process_time()
+
+    def lap(stage: str) -> None:
+        nonlocal last
+        now = process_time()
+        spent[stage], last = spent[stage] + now - last, now
+
+    with open_sink(output) as sink:
+        for batch in FileSource([path]).batches(Event()):
+            lap("read")
+            posts = tally.admit(batch)
+            lap("account")
+            labelled = labeller.label(posts)
+            lap("model")
+            tally.count(labelled)
+            lap("account")
+            sink.write(labelled)
+            lap("write")
+    return spent
+
+
+def formats(texts: list[str], count: int, folder: Path) -> None:
+    labeller, base = Labeller(Classifier.load()), 0.0
+    print("input           output    microseconds a post: read account model write   time a byte")
+    for name, write in writers(texts, count).items():
+        path = folder / name
+        with create(path) as file:
+            write(file)
+        size = (folder / name.removesuffix(".gz")).stat().st_size
+        if not base:  # Loads the kernels, and lets the model meet the words.
+            stages(path, folder / "warm.jsonl", labeller)
+        for output in ["jsonl"] if base else ["jsonl", "csv", "jsonl.gz"]:
+            spent = stages(path, folder / f"out.{output}", labeller)
+            base = base or sum(spent.values()) / size
+            costs = " ".join(f"{seconds / count * 1e6:6.2f}" for seconds in spent.values())
+            print(f"{name:<15} {output:<27} {costs}   {sum(spent.values()) / size / base:.2f}x")
+
+
+def scale(texts: list[str], count: int, folder: Path) -> None:
+    for posts in (count // 10, count):
+        with create(folder / "posts.jsonl.gz") as file:
+            json_lines(file, rows(texts, posts))
+        command = [sys.executable, "-m", "umore.cli", "classify", "posts.jsonl.gz", "-o", "o.jsonl"]
+        started = perf_counter()
+        child = subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = perf_counter() - started
+        if status:
+            sys.exit("classify failed")
+        print(
+            f"{posts:>10,} posts: {posts / seconds:,.0f} a second,"
+            f" {posts / (usage.ru_utime + usage.ru_stime):,.0f} a CPU-second,"
+            f" {usage.ru_maxrss / 1024:.0f} MB at the peak"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("measure", choices=["formats", "scale"])
+    parser.add_argument("--posts", type=int)
+    arguments = parser.parse_args()
+    held_out = unlabelled(arguments.data, held_out=True)
+    texts = [text for name, some in held_out.items() if "nontweet" not in name for text in some]
+    with TemporaryDirectory() as folder:
+        if arguments.measure == "formats":
+            formats(texts, arguments.posts or 100_000, Path(folder))
+        else:
+            scale(texts, arguments.posts or 5_000_000, Path(folder))
+
+
+if __name__ == "__main__":
+    main()

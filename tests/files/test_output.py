@@ -1,0 +1,116 @@
+import csv
+import gzip
+import json
+from threading import Event
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.files import json_lines, read_files, saved
+
+from umore.model import UmoreError
+from umore.stream.decoders.formulas import guarded, unguarded
+from umore.stream.files import job as jobs
+from umore.stream.files.rejects import Rejects
+from umore.stream.files.settings import OutputSettings
+from umore.stream.files.sinks import Sink, open_sink
+from umore.stream.files.source import FileSource
+from umore.stream.labelling import Labeller
+
+
+@pytest.fixture
+def classify(tmp_path, classifier):
+    def run(path, name, threads=1, keep_rows=False, explain=False, **output):
+        source = FileSource([path], keep_rows=keep_rows)
+        settings = OutputSettings(tmp_path / name, **output)
+        labeller = Labeller(classifier, explain=explain)
+        job = jobs.Job(source, labeller, settings, Rejects(tmp_path / "rejects"), threads)
+        job.run(Event())
+        return job
+
+    return run
+
+
+def table(path, delimiter=","):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file, delimiter=delimiter))
+
+
+@given(st.text("=+-@';(| \t\na1"))
+def test_no_text_is_left_live_and_any_can_be_restored(text):
+    assert not guarded(text).lstrip(" ").startswith(tuple("=+-@\t\n"))
+    assert ";=" not in guarded(text)
+    assert unguarded(guarded(text)) == text
+
+
+def test_csv_carries_the_inputs_columns_as_text(tmp_path, classify):
+    path = saved(
+        tmp_path, 'id,text,=nota,voti\n1,=1+1 perché,@SUM(1),-3\n1,doppio,,\n2,"a\nb",x,\n'
+    )
+    classify(path, "out.csv", keep_rows=True, explain=True)
+    assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbfid,created_at,text,")
+    first, second = table(tmp_path / "out.csv")
+    assert first["text"] == first["input_text"] == "'=1+1 perché"
+    assert (first["'=nota"], first["voti"], second["text"]) == ("'@SUM(1)", "-3", "a\nb")
+    assert "ironic" in json.loads(first["explanation"])
+    classify(path, "out.jsonl", keep_rows=True)
+    rows = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+    assert rows[0]["input"] == {"id": "1", "text": "=1+1 perché", "=nota": "@SUM(1)", "voti": "-3"}
+    assert rows[0]["scores"]["ironic"] == float(first["score_ironic"])
+
+
+def test_csv_for_italian_excel_keeps_ids_and_reads_back(tmp_path, classify):
+    path = saved(tmp_path, json_lines({"id": 1874000000000000123, "text": "-Che bello; sì"}))
+    classify(path, "out.csv", excel=True)
+    [row] = table(tmp_path / "out.csv", ";")
+    assert row["id"] == "'1874000000000000123" and row["score_positive"][1] == ","
+    assert read_files(tmp_path / "out.csv").posts == read_files(path).posts
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv.gz"])
+@pytest.mark.parametrize("crash_at", [1, 3])
+def test_a_crash_in_a_write_resumes_to_the_same_bytes(
+    tmp_path, classify, monkeypatch, name, crash_at
+):
+    rows = [{"id": n % 6500, "text": f"bello {n}", "n": n} for n in range(7000)]
+    path = saved(tmp_path, "{bad\n" + json_lines(*rows))
+    whole = classify(path, f"whole.{name}", keep_rows=True)
+    send, calls = Sink._send, []
+
+    def crashing(sink, data):
+        calls.append(data)
+        if len(calls) == crash_at:
+            sink._file.write(data[:50])
+            raise OSError("disk full")
+        send(sink, data)
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="disk full"):
+        patch.setattr(Sink, "_send", crashing)
+        classify(path, name, keep_rows=True)
+    assert (tmp_path / f"{name}.resume").exists() == (crash_at > 1)
+    resumed = classify(path, name, threads=3, keep_rows=True)
+    unpack = gzip.decompress if name.endswith(".gz") else bytes
+    written = [unpack((tmp_path / each).read_bytes()) for each in (name, f"whole.{name}")]
+    assert written[0] == written[1]
+    assert resumed.tally.summary() == whole.tally.summary()
+    assert "7,001 read = 6,500 labelled + 0 skipped + 500 duplicate" in whole.tally.summary()
+    assert len((tmp_path / "rejects").read_text().splitlines()) == 1
+    assert not list(tmp_path.glob("*.resume")) and not list(tmp_path.glob(".*"))
+
+
+def test_an_unusable_input_leaves_an_earlier_output_alone(tmp_path, classify):
+    saved(tmp_path, "precious", "out.jsonl")
+    with pytest.raises(UmoreError, match="no usable row"):
+        classify(saved(tmp_path, '{"a": 1}\n'), "out.jsonl")
+    assert (tmp_path / "out.jsonl").read_text() == "precious"
+
+
+def test_two_runs_cannot_write_one_file(tmp_path):
+    path = tmp_path / "out.jsonl"
+    with open_sink(path), pytest.raises(UmoreError, match="Another run"), open_sink(path):
+        pass
+
+
+def test_an_output_format_that_is_not_written_is_refused(tmp_path):
+    with pytest.raises(UmoreError, match="add --excel"), open_sink(tmp_path / "out.xlsx"):
+        pass
