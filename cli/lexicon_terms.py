@@ -54,13 +54,13 @@ def show(terms: tuple[str, ...], **where: Any) -> None:
     """Look up TERMS, with their negated forms. Quote a term of several words."""
     from ..lexicon_builder.terms import look_up
 
-    viewed = _viewed(**where, min_count=1)
+    viewed = _viewed(**where)
     found = {text: look_up(viewed, text) for text in terms}
     _print(astuple(term) for matches in found.values() for term in matches)
     if missing := [text for text in terms if not found[text]]:
         raise UmoreError(
-            f"Not in the lexicon: {', '.join(missing)}. It holds n-grams of up to 5 tokens from"
-            " posts with a seed, and never the seeds themselves."
+            f"Not in the lexicon: {', '.join(missing)}. It holds the n-grams of up to 5 tokens that"
+            " are in at least 5 posts with a seed, and never the seeds themselves."
         )
 
 
@@ -130,12 +130,9 @@ def _snapshot(
 
 
 def _print(rows: Iterable[Sequence[Any]], columns: Sequence[str] = COLUMNS) -> None:
-    from ..stream.decoders.plain import FORMULA_STARTS
+    from ..stream.decoders.formulas import guarded
 
     with click.open_file("-", "w", encoding="utf-8") as out:
         writer = csv.writer(out, delimiter="\t", lineterminator="\n")
         writer.writerow(columns)
-        writer.writerows(
-            ("'" + ngram if ngram.startswith(FORMULA_STARTS) else ngram, *rest)
-            for ngram, *rest in rows
-        )
+        writer.writerows((guarded(ngram), *rest) for ngram, *rest in rows)

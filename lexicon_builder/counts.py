@@ -119,13 +119,13 @@ def _tally(counts: _Arrays, key: Key, prefix: int, word: int, side: int, voice: 
     """Counts an n-gram unless `voice` was the last to use it, and returns its row."""
     slot, rows = slot_of(counts.table, key), counts.rows
     if counts.table.keys[slot]:
-        row = np.int64(counts.table.values[slot])
+        row = counts.table.values[slot]
         rows[row, side] += rows[row, LAST_VOICE] != voice
     else:
         row = counts.totals[_ROWS]
         counts.totals[_ROWS] += 1
         counts.table.keys[slot], counts.table.values[slot], counts.keys[row] = key, row, key
-        rows[row, side], rows[row, 1 - side], rows[row, BORN] = 1, 0, counts.totals[_FLOOR]
+        rows[row, side], rows[row, side ^ 1], rows[row, BORN] = 1, 0, counts.totals[_FLOOR]
         rows[row, ORDER] = 1 if prefix == _NO_ROW else rows[prefix, ORDER] + 1
         rows[row, PREFIX], rows[row, WORD] = prefix, word
     rows[row, LAST_VOICE] = voice
@@ -144,10 +144,10 @@ def _count(
         start, stop = lessons.offsets[lesson], lessons.offsets[lesson + 1]
         if totals[_ROWS] + (stop - start) * MAX_ORDER > len(counts.keys):
             return done
-        side = np.int64(lessons.sides[lesson])
+        side = int(lessons.sides[lesson])
         totals[side] += 1
         # A post with no author has a voice of its own, so that it counts an n-gram once.
-        voice = lessons.voices[lesson] or -1 - (totals[0] + totals[1]) % 2**31
+        voice = int(lessons.voices[lesson] or -1 - (totals[0] + totals[1]) % 2**31)
         run = 0
         for unigram in range(start, stop):
             key = lessons.unigrams[unigram]

@@ -13,47 +13,59 @@ REMEMBERED_TEXTS = 2_000_000
 AUTHOR_CAP = 5
 ROUND = 5_000
 
+_NO_KEYS = np.zeros(0, np.uint64)
+
 
 class Gate:
     """Remembers two generations of `remembered` texts. Batching does not affect its decisions."""
 
     def __init__(self, remembered: int = REMEMBERED_TEXTS) -> None:
         self._remembered = remembered
-        self._newer, self._older = empty_table(remembered), empty_table(0)
+        self._newer, self._older = _set_of(_NO_KEYS, ROUND), _set_of(_NO_KEYS)
         self._spoken = np.zeros(VOICES, np.uint8)
-        self.texts = 0
+        self._texts = 0
 
     def admit(self, lessons: Lessons) -> np.ndarray:
         """The numbers of the lessons to count."""
         admitted = np.zeros(len(lessons.sides), np.bool_)
         done = 0
         while done < len(admitted):
-            room = min(period - self.texts % period for period in (ROUND, self._remembered))
+            room = min(period - self._texts % period for period in (ROUND, self._remembered))
             part = slice(done, done + room)
             arrays = lessons.fingerprints[part], lessons.voices[part], admitted[part]
             new = _admit(self._newer, self._older, self._spoken, *arrays)
-            self.texts += new
+            self._texts += new
             done += room
-            if new and self.texts % ROUND == 0:
+            if new and self._texts % ROUND == 0:
                 self._spoken[:] = 0
-            if new and self.texts % self._remembered == 0:
-                self._newer, self._older = empty_table(self._remembered), self._newer
+                if 2 * (self._texts % self._remembered + ROUND) > len(self._newer.keys):
+                    self._newer = _set_of(_keys_in(self._newer), ROUND)
+            if new and self._texts % self._remembered == 0:
+                self._newer, self._older = _set_of(_NO_KEYS, ROUND), self._newer
         return np.flatnonzero(admitted)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {
-            "newer": self._newer.keys[self._newer.keys != 0],
-            "older": self._older.keys[self._older.keys != 0],
+            "newer": _keys_in(self._newer),
+            "older": _keys_in(self._older),
             "spoken": self._spoken,
-            "texts": np.array([self.texts]),
+            "texts": np.array([self._texts]),
         }
 
     def restore(self, arrays: Mapping[str, np.ndarray]) -> None:
-        self._older = empty_table(len(arrays["older"]))
-        _remember(self._newer, arrays["newer"])
-        _remember(self._older, arrays["older"])
+        self._newer, self._older = _set_of(arrays["newer"], ROUND), _set_of(arrays["older"])
         self._spoken[:] = arrays["spoken"]
-        self.texts = int(arrays["texts"][0])
+        self._texts = int(arrays["texts"][0])
+
+
+def _set_of(fingerprints: np.ndarray, spare: int = 0) -> KeyTable:
+    table = empty_table(len(fingerprints) + spare)
+    _remember(table, fingerprints)
+    return table
+
+
+def _keys_in(table: KeyTable) -> np.ndarray:
+    return table.keys[table.keys != 0]
 
 
 @kernel

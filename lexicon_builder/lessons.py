@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 
 from ..model.compiled import kernel, step
-from ..model.hashing import KeyTable, find, mix
+from ..model.hashing import Key, KeyTable, find, mix
 from ..model.pmi import negation_keys, unigram_key
 from ..model.text.language import other_language
 from ..model.text.scanner import MENTION, URL
@@ -98,7 +98,7 @@ def _text_start(tokens: Tokens, post: int, retweet: np.ndarray) -> int:
 
 
 @step
-def _write(tokens: Tokens, token: int, key: int, lessons: Lessons, unigram: int) -> None:
+def _write(tokens: Tokens, token: int, key: Key, lessons: Lessons, unigram: int) -> None:
     end = lessons.bounds[unigram]
     if key:
         if key != tokens.hashes[token]:

@@ -4,7 +4,7 @@ import logging
 import re
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 
@@ -45,7 +45,8 @@ class Seeds:
 
 @cache
 def shipped_seeds() -> Seeds:
-    return parse_seeds(files(__package__).joinpath("seeds.tsv").read_text("utf-8"), "seeds.tsv")
+    path = Path(__file__).with_name("seeds.tsv")
+    return parse_seeds(path.read_text("utf-8"), path.name)
 
 
 def parse_seeds(text: str, origin: str) -> Seeds:

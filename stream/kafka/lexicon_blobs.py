@@ -9,7 +9,7 @@ from contextlib import closing
 from time import monotonic
 from typing import Any
 
-from kafka import TopicPartition
+from kafka.structs import TopicPartition
 
 from ...model.errors import UmoreError
 from . import clients
@@ -27,7 +27,8 @@ class KafkaBlobs:
         self.place = f"the topic {kafka.lexicon_topic}"
         self._partition = TopicPartition(kafka.lexicon_topic, 0)
         # Snapshots carry a checksum of their own, which is much quicker to verify.
-        self._consumer = clients.consumer(kafka, allow_auto_create_topics=False, check_crcs=False)
+        options = {"allow_auto_create_topics": False, "check_crcs": False}
+        self._consumer: Any = clients.consumer(kafka, **options)  # Its stubs describe version 2.
         self._offsets: dict[str, int] = {}
         self._parts: dict[str, int] = {}
         self._indexed = 0
@@ -42,7 +43,8 @@ class KafkaBlobs:
                 if not self._consumer.partitions_for_topic(self._partition.topic):
                     return []
                 self._consumer.assign([self._partition])
-            end = self._consumer.end_offsets([self._partition], self._patience)[self._partition]
+            ends = self._consumer.end_offsets([self._partition], timeout_ms=self._patience)
+            end = ends[self._partition]
             if end < self._indexed:  # The topic was made anew.
                 self._offsets, self._parts, self._indexed = {}, {}, 0
             for record in self._records(self._indexed, end):
