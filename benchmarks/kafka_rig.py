@@ -43,7 +43,7 @@ class Rig(NamedTuple):
     def send(self, posts: list[Post], *, packed: bool) -> None:
         """Packed as by the collector, or one post a record from another client."""
         if not packed:
-            feed(self.broker, map(msgspec.json.encode, posts))
+            feed(self.broker, msgspec.to_builtins(posts))
             return
         partitions = self.sender.partitions[self.broker.settings.posts_topic]
         for start in range(0, len(posts), 2000):

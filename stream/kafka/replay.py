@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from threading import Event
 from time import monotonic
 
-from kafka import OffsetAndMetadata
+from kafka.structs import OffsetAndMetadata
 from msgspec.structs import replace
 
 from ...model.errors import UmoreError

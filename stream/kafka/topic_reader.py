@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator
 from itertools import chain
 
-from kafka import TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
 from kafka.errors import KafkaError
+from kafka.structs import TopicPartition
 
 from ...model.errors import UmoreError
 from . import clients
@@ -92,7 +92,8 @@ class TopicReader:
         """A poll cannot tell a quiet topic from a broker that has gone."""
         try:
             partitions = list(self._consumer.assignment())
-            self.lag = self._behind(self._consumer.end_offsets(partitions, timeout_ms=2000))
+            ends = self._consumer.end_offsets(partitions, timeout_ms=2000)  # pyright: ignore[reportCallIssue]
+            self.lag = self._behind(ends)
             self._assign()
             self._heard_at = time.monotonic()
         except KafkaError:

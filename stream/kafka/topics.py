@@ -65,7 +65,7 @@ def _create(admin: KafkaAdminClient, topic: str, layout: Layout, replicas: int) 
         "configs": {key: str(value) for key, value in config.items()},
     }
     try:
-        admin.create_topics({topic: request}, timeout_ms=clients.CONNECT_SECONDS * 1000)
+        admin.create_topics({topic: request}, clients.CONNECT_SECONDS * 1000)  # pyright: ignore[reportArgumentType]
         log.info(
             "Created the topic %s (partitions: %d, replicas: %d).", topic, partitions, replicas
         )

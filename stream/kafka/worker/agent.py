@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 from aiokafka import ConsumerRecord
-from faust import StreamT
+from faust import Stream
 
 from ...labelling import Labelled, Labeller
 from ...metrics import Metrics
@@ -33,7 +33,7 @@ class Agent:
     metrics: Metrics
     fail: Callable[[BaseException], None]
 
-    async def label_posts(self, stream: StreamT) -> None:
+    async def label_posts(self, stream: Stream) -> None:
         generation, failed = None, False
         # 1. Fetch records.
         async for event in stream.noack().events():

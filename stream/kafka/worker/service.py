@@ -126,7 +126,7 @@ class Worker:
 
     def _note_failure(self, app: App, tasks: list[asyncio.Task[None]]) -> None:
         """Faust only logs a crash, and would stay up doing nothing."""
-        failures = [task.exception() for task in tasks if task.done()] + [app.crash_reason]
+        failures = [app.crash_reason, *(task.exception() for task in tasks if task.done())]
         if failure := next(filter(None, failures), None):
             self._fail(clients.explain(self._kafka, "serve this worker", failure))
 
@@ -142,14 +142,16 @@ class Worker:
             await asyncio.sleep(PROBE_SECONDS)
             if app.rebalancing or app._assignment is None:
                 continue
-            with suppress(TimeoutError, KafkaError):
+            # RuntimeError: the consumer's thread has crashed, which `_watch` reports with its cause.
+            with suppress(TimeoutError, KafkaError, RuntimeError):
                 async with asyncio.timeout(5):
                     await self._observe(app, aside, self._progress)
 
     async def _observe(self, app: App, aside: AIOKafkaConsumer, progress: Progress) -> None:
-        held = [TopicPartition(*tp) for tp in app.consumer.assignment()]
+        held = app.consumer.assignment()
         # A spare worker has no partitions, and asks only to know that the broker is there.
-        ends = await aside.end_offsets(held or [TopicPartition(self._kafka.posts_topic, 0)])
+        asked = held or [(self._kafka.posts_topic, 0)]
+        ends = await aside.end_offsets([TopicPartition(*tp) for tp in asked])
         positions = {}
         for tp in held:
             fetched = await app.consumer.position(tp)
