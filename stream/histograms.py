@@ -14,17 +14,13 @@ from prometheus_client.utils import floatToGoString
 
 
 class BatchHistogram(Collector):
-    """With `label`, there is one histogram for each of its `values`."""
+    """May have one label, given as `name=values`; there is a histogram for each value."""
 
     def __init__(
-        self,
-        name: str,
-        description: str,
-        bounds: Sequence[float],
-        label: str = "",
-        values: Sequence[str] = ("",),
+        self, name: str, description: str, bounds: Sequence[float], **label: Sequence[str]
     ) -> None:
-        self._name, self._description, self._label = name, description, label
+        self._name, self._description = name, description
+        ((self._label, values),) = (label or {"": [""]}).items()
         self._bounds = np.array([*bounds, np.inf])
         self._counts = {value: np.zeros(len(self._bounds)) for value in values}
         self._sums = dict.fromkeys(values, 0.0)

@@ -70,7 +70,7 @@ class Series:
             Counter, "dead_letters", "Records set aside as unusable.", reason=REJECTION_REASONS
         )
         self.stage_seconds = self._histogram(
-            "stage_seconds", "A batch's time in a stage.", SECONDS, "stage", get_args(Stage)
+            "stage_seconds", "A batch's time in a stage.", SECONDS, stage=get_args(Stage)
         )
         self.latency = self._histogram("latency_seconds", "From collector to label.", SECONDS)
         self.batch_posts = self._histogram(
@@ -96,7 +96,7 @@ class Series:
         self.tokens = add(Counter, "tokens", "Tokens that the model read.")
         self.unknown_tokens = add(Counter, "unknown_tokens", "Tokens outside its vocabulary.")
         tenths = [tenth / 10 for tenth in range(1, 11)]
-        self.scores = self._histogram("score", "Calibrated probabilities.", tenths, "label", LABELS)
+        self.scores = self._histogram("score", "Calibrated probabilities.", tenths, label=LABELS)
 
     def _declare_sources(self) -> None:
         add, names = self._add, get_args(SourceName)
@@ -132,14 +132,9 @@ class Series:
         return metric
 
     def _histogram(
-        self,
-        name: str,
-        description: str,
-        bounds: Sequence[float],
-        label: str = "",
-        values: Sequence[str] = ("",),
+        self, name: str, description: str, bounds: Sequence[float], **label: Sequence[str]
     ) -> BatchHistogram:
-        histogram = BatchHistogram(f"umore_{name}", description, bounds, label, values)
+        histogram = BatchHistogram(f"umore_{name}", description, bounds, **label)
         self.registry.register(histogram)
         return histogram
 

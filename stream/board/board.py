@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from operator import attrgetter, itemgetter
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -105,18 +105,20 @@ class Board:
         for edit in edits:
             if edit.edit_of and edit.edit_of != edit.id:
                 older += [edit.edit_of, self._latest_edits.get(edit.edit_of, edit.edit_of)]
-                self._latest_edits[edit.edit_of] = edit.id
+                self._remember(self._latest_edits, edit.edit_of, edit.id)
         return older
 
     def _withdraw(self, ids: set[str]) -> None:
         for post in ids:
             self._waiting.pop(post, None)
-            self._withdrawn[post] = None
-        for memory in (self._withdrawn, self._latest_edits):
-            while len(memory) > self._limits.deletions:
-                memory.popitem(last=False)
+            self._remember(self._withdrawn, post, None)
         if withdrawn := self._recent.withdraw(ids) + self._sample.withdraw(ids):
             self._totals.add(Shelf(HeldPosts.joined(withdrawn)), sign=-1)
+
+    def _remember(self, memory: OrderedDict[str, Any], post: str, value: str | None) -> None:
+        memory[post] = value
+        if len(memory) > self._limits.deletions:
+            memory.popitem(last=False)
 
     def _shelve(self) -> None:
         waiting, self._waiting = list(self._waiting.values()), {}
@@ -128,12 +130,17 @@ class Board:
             self._live = abs(self._typical_time - self._arrival) < LIVE_SECONDS
             self._totals.add(shelf)
             self._recent.add(shelf)
-            while self._recent.bytes > self._limits.recent_bytes:
-                self._keep_sample(self._recent.pop_oldest())
+            if self._recent.bytes > self._limits.recent_bytes:
+                self._thin_oldest()
 
-    def _keep_sample(self, shelf: Shelf) -> None:
-        self._sample.add(Shelf(shelf.every(self._sample_every, self._sample_phase)))
-        self._sample_phase = (self._sample_phase - len(shelf)) % self._sample_every
+    def _thin_oldest(self) -> None:
+        """Takes several shelves at a time, since their sample makes only one."""
+        sampled = []
+        while self._recent.bytes > 0.85 * self._limits.recent_bytes:
+            shelf = self._recent.pop_oldest()
+            sampled.append(shelf.every(self._sample_every, self._sample_phase))
+            self._sample_phase = (self._sample_phase - len(shelf)) % self._sample_every
+        self._sample.add(Shelf(HeldPosts.joined(sampled)))
         while self._sample.bytes > self._limits.sample_bytes:
             self._sample_every *= 2
             full, self._sample = self._sample, Bookcase()

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import cache
 from itertools import chain, starmap
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -55,7 +55,8 @@ class HeldPosts(NamedTuple):
         return cls(ids, texts, tags, models, np.concatenate(times), np.concatenate(kinds))
 
     def take(self, rows: list[int]) -> "HeldPosts":
-        ids, texts, tags, models = ([column[row] for row in rows] for column in self[:4])
+        lists: tuple[list[Any], ...] = self[:4]
+        ids, texts, tags, models = ([column[row] for row in rows] for column in lists)
         return HeldPosts(ids, texts, tags, models, self.times[rows], self.kinds[rows])
 
     def post(self, row: int) -> HeldPost:

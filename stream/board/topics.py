@@ -50,19 +50,16 @@ def topics_of(texts: list[str], tags: list[tuple[str, ...]]) -> Topics:
     rows = np.concatenate([np.cumsum(hashtags == 0), np.arange(len(tags)).repeat(tag_counts)])
 
     names: dict[str, int] = {}
-    renamed = [names.setdefault(name, len(names)) if name else -1 for name in map(_name, spellings)]
+    named = map(_name, [spelling[:MAX_NAME_CHARS] for spelling in spellings])
+    renamed = [names.setdefault(name, len(names)) if name else -1 for name in named]
     numbers = np.array(renamed)[np.concatenate([hashtags, tagged])]
     pairs = np.sort((numbers * len(texts) + rows)[numbers >= 0])
     pairs = pairs[np.diff(pairs, prepend=-1) != 0]
     return Topics(names, *np.divmod(pairs, max(len(texts), 1)))
 
 
-def _name(spelling: str) -> str:
-    return _short_name(spelling[: MAX_NAME_CHARS + 1])
-
-
 @lru_cache(maxsize=2048)
-def _short_name(spelling: str) -> str:
+def _name(spelling: str) -> str:
     """Nothing for what is no topic, such as the `#1` of a ranking."""
     is_number = spelling.startswith("#") and spelling[1:].isdigit()
     return "" if spelling == _BOUNDARY or is_number else topic_name(spelling)

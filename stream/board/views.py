@@ -16,7 +16,7 @@ STEPS = (
     *(DAY * days for days in (1, 2, 7, 30, 90, 360, 3600)),
 )
 # Few posts get few points, so that each rests on more than one or two.
-MIN_POINTS, MAX_POINTS, POSTS_A_POINT = 36, 180, 80
+MIN_POINTS, MAX_POINTS, POSTS_A_POINT = 30, 180, 80
 LISTED_HASHTAGS, LISTED_TAGS = 8, 50
 MIN_RISING_POSTS, MIN_RISING_Z = 3, 1.5
 

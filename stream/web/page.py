@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -21,6 +22,8 @@ LISTED_POSTS = 20
 LISTED_TERMS = 14
 LISTED_WORDS = 3
 SHOWN_CHARS = 1000
+# A word of four letters, or an emoji: "e" and ", che" may score high, but tell a reader nothing.
+_TELLING = re.compile(r"\w{4}|[\u2600-\U0001faff]")
 _LABELS_BEHIND = {
     "positive": ("positive",),
     "negative": ("negative",),
@@ -55,7 +58,8 @@ class Page:
     watched: tuple[str, ...] = ()  # Addresses of the metrics of the pipeline's other processes.
 
     def terms(self) -> list[Term]:
-        return self.follower.newest_terms[:LISTED_TERMS] if self.follower else []
+        newest = self.follower.newest_terms if self.follower else []
+        return [term for term in newest if _TELLING.search(term.ngram)][:LISTED_TERMS]
 
     def posts(self, chosen: Filter, query: PostQuery) -> list[ShownPost]:
         found = self.board.posts(chosen, query.start, query.end, query.polarity, LISTED_POSTS)

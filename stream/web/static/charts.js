@@ -76,7 +76,8 @@ export class Charts {
   plot(id, { series, bands, range, splits, label, under, timeAxis = false }) {
     const box = byId(id);
     const axis = {
-      font: `${0.75 * rem()}px Inter, sans-serif`,
+      // uPlot scales only a whole number of pixels to the screen's density.
+      font: `${Math.round(0.75 * rem())}px Inter, sans-serif`,
       stroke: colour("soft"),
       ticks: { show: false },
       grid: { stroke: colour("rule"), width: 1 },

@@ -97,7 +97,7 @@ export function showTerms(terms) {
     item.title = `In ${format.count(positive)} positive and ${format.count(negative)} negative seeded posts`;
     return item;
   };
-  const waiting = "Terms appear here as the lexicon learns them from posts with seed hashtags.";
+  const waiting = "Terms appear here as the lexicon learns them from posts that hold its seeds.";
   fill(byId("terms"), terms, () => (terms.length ? terms.map(chip) : [none(waiting)]));
 }
 
