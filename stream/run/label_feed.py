@@ -15,7 +15,7 @@ from ..kafka.label_reader import LabelReader
 from ..kafka.settings import KafkaSettings
 from ..labelling import Labelled
 
-Offsets = dict[int, int]  # By partition.
+Offsets = dict[str, int]  # By partition number, as JSON spells a key.
 
 
 class SentIds(SeenIds):
@@ -51,12 +51,12 @@ class LabelFeed(LabelReader):
         if self._saved is None:
             self.topic.skip_to_end()
         for partition in self._consumer.assignment():
-            if self._saved and partition.partition in self._saved:
-                self._consumer.seek(partition, self._saved[partition.partition])
+            if (offset := (self._saved or {}).get(str(partition.partition))) is not None:
+                self._consumer.seek(partition, offset)
         self.commit()
 
     def commit(self) -> None:
-        offsets = {tp.partition: at for tp, at in self._positions().items() if at is not None}
+        offsets = {str(tp.partition): at for tp, at in self._positions().items() if at is not None}
         if offsets != self._saved:
             self._bookmark.save(offsets)
             self._saved = offsets

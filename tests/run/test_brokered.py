@@ -1,0 +1,67 @@
+"""`umore run --kafka`, as real processes."""
+
+from contextlib import closing, suppress
+
+import psutil
+from support.broker import wait_for
+from support.runs import holds, ids, rows, sample, write_posts
+
+from umore.stream.kafka.records import encode_records
+from umore.stream.kafka.sender import Sender
+from umore.stream.posts import Post
+
+
+def parts_of(process):
+    return psutil.Process(process.popen.pid).children()
+
+
+def alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def test_a_replay_survives_a_killed_worker_and_then_a_killed_run(brokered, broker, tmp_path):
+    wanted, output = write_posts(tmp_path / "in.jsonl", 20_000), tmp_path / "out.jsonl"
+    process = brokered.umore("run", "in.jsonl", "-o", output, "--rate", 20).ready()
+    with closing(Sender(broker.settings)) as sender:
+        sender.send_posts(*next(encode_records([Post("altrui", "non è di questo file")], 1)))
+        sender.wait()
+    labelled = 'umore_posts_out_total{outcome="labelled"}'
+    before = wait_for(lambda: sample(process, labelled))
+    assert wait_for(lambda: sample(process, 'umore_lexicon_posts_total{outcome="learned"}'))
+
+    next(part for part in parts_of(process) if "worker" in part.cmdline()).kill()
+    wait_for(lambda: sample(process, 'umore_restarts_total{part="worker"}') == 1)
+    assert sample(process, labelled) >= before
+    size = output.stat().st_size
+    wait_for(lambda: process.ready() and output.stat().st_size > size)
+
+    parts = parts_of(process)
+    process.kill()
+    assert len(parts) == 2
+    wait_for(lambda: not any(map(alive, parts)), what="the parts to follow their parent")
+
+    process = brokered.umore("run", "in.jsonl", "-o", output)
+    assert (process.wait(), "Resuming" in process.output) == (0, True), process.output
+    assert sorted(ids(output)) == sorted(wanted)
+
+
+def test_a_live_run_drains_on_sigterm_and_goes_on_from_there(brokered, jetstream, tmp_path):
+    output, network = tmp_path / "out.jsonl", jetstream.network
+    process = brokered.umore("run", "--bluesky", "-o", output, "--no-grow").ready()
+    posts = [network.post("che bella serata"), network.post("lo cancello subito")]
+    wait_for(lambda: "lo cancello" in process.get("/api/posts")[1])
+    network.delete(posts[1])
+    wait_for(lambda: holds(output, '"deleted"'))
+    posts += [network.post("in volo") for _ in range(300)]
+    parts = parts_of(process)
+    assert process.terminate() == 0, process.output
+    assert not any(map(alive, parts))
+    assert "Traceback" not in process.output
+
+    posts.append(network.post("a processo spento"))
+    process = brokered.umore("run", "--bluesky", "-o", output, "--no-grow")
+    wait_for(lambda: all(holds(output, post) for post in posts))
+    assert process.terminate() == 0
+    assert sorted(row["id"] for row in rows(output) if "text" in row) == sorted(posts)
