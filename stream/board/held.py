@@ -55,7 +55,7 @@ class HeldPosts(NamedTuple):
         return cls(ids, texts, tags, models, np.concatenate(times), np.concatenate(kinds))
 
     def take(self, rows: list[int]) -> "HeldPosts":
-        lists: tuple[list[Any], ...] = self[:4]
+        lists: list[list[Any]] = [self.ids, self.texts, self.tags, self.models]
         ids, texts, tags, models = ([column[row] for row in rows] for column in lists)
         return HeldPosts(ids, texts, tags, models, self.times[rows], self.kinds[rows])
 
