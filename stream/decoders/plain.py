@@ -40,6 +40,9 @@ class PlainRows:
         self._id, self._text = roles.get("id"), roles.get("text")
         self._time, self._hour, self._lang = (roles.get(role) for role in ("time", "hour", "lang"))
         simple = [simplified(name) for name in names]
+        # Joined exports have both `full_text` and `text`, and each row fills one of them.
+        has_both = "text" in simple and simple[self._text or 0] == "fulltext" and not reading.chosen
+        self._short_text = simple.index("text") if has_both else None
         self.has_italian_names = not {"testo", "data", "dataora", "lingua"}.isdisjoint(simple)
         # With two names for one role, a row that lacks the first should use the second.
         self.is_unambiguous = all(
@@ -53,7 +56,7 @@ class PlainRows:
             if (found := setter(role, simple[at], reading.authors))
         ]
         self._may_be_no_post = self._text is None or "deleted" in roles or "type" in roles
-        self._is_simple = not (
+        self._is_simple = not has_both and not (
             self._may_be_no_post or self._extras or self._ours or self._twarc or "hour" in roles
         )
 
@@ -90,7 +93,8 @@ class PlainRows:
         post_id = "" if self._id is None else row[self._id]
         if not (type(post_id) is str and post_id.isdecimal() and len(post_id) < 32):
             post_id = self._unusual_id(post_id)
-        text = checked_text(row[self._text or 0])
+        text = row[self._text or 0]
+        text = checked_text(text if text or self._short_text is None else row[self._short_text])
         post = Post(post_id, self._cell_text(text) if self._table else text)
         if self._time is not None and (time := row[self._time]) is not None:
             if self._hour is not None and row[self._hour] and len(str(time)) <= 10:

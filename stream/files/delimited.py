@@ -73,8 +73,10 @@ class _Parser:
             reader = self._reader(map(lines.__getitem__, range(start, len(lines))))
             try:
                 for cells in reader:
-                    numbers.append(self._first + at)
                     end = start + reader.line_num
+                    if end > at + 1 and all(map(self._is_whole_row, lines[at:end])):
+                        raise csv.Error("two stray quotes have swallowed the rows between them")
+                    numbers.append(self._first + at)
                     is_sound = len(cells) == self._width and not self._has_undecoded
                     rows.append(cells if is_sound else self._checked(cells, lines[at:end]))
                     at = end
@@ -94,6 +96,10 @@ class _Parser:
 
     def _reader(self, lines: Any) -> Any:
         return csv.reader(lines, delimiter=self._delimiter, strict=True, skipinitialspace=True)
+
+    def _is_whole_row(self, line: str) -> bool:
+        first, *others = line.split(self._delimiter)
+        return first.isdecimal() and len(others) == self._width - 1
 
     def _is_cut(self, lines: list[str]) -> bool:
         """Rather than a stray quote, which is followed by whole rows."""

@@ -225,3 +225,13 @@ def test_whatever_the_csv_module_writes_comes_back(tmp_path, written, delimiter)
 def test_a_value_is_not_taken_for_the_header(tmp_path):
     with pytest.raises(UmoreError, match="Fields seen: 'tipo', 'opinione'"):
         read(tmp_path, "tipo,opinione\ntweet,Che bello\nrisposta,No\n", "posts.csv")
+
+
+def test_two_stray_quotes_do_not_swallow_the_rows_between(tmp_path):
+    batch = read(tmp_path, 'id\ttext\n1\t"Aperta\n2\tciao\n3\tChiusa"\n')
+    assert texts(batch) == ['"Aperta', "ciao", 'Chiusa"']
+
+
+def test_a_row_with_no_full_text_has_its_text(tmp_path):
+    batch = read(tmp_path, "id,text,full_text\n1,cor…,corto no\n2,corto,\n")
+    assert texts(batch) == ["corto no", "corto"]
