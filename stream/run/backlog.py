@@ -3,8 +3,8 @@
 from contextlib import suppress
 from time import monotonic
 
-from kafka import TopicPartition
 from kafka.errors import KafkaTimeoutError
+from kafka.structs import TopicPartition
 
 from ...model.errors import UmoreError
 from ..kafka import clients

@@ -6,7 +6,7 @@ from pathlib import Path
 from threading import Lock
 
 import numpy as np
-from kafka import TopicPartition
+from kafka.structs import TopicPartition
 
 from ..duplicates import SeenIds
 from ..files.bookmarks import Bookmark, digest
