@@ -4,9 +4,10 @@ import json
 import time
 
 import pytest
-from support.broker import OFFSET_COMMIT, PRODUCE, wait_for
+from support.broker import JOIN_GROUP, OFFSET_COMMIT, PRODUCE, SYNC_GROUP, wait_for
 from support.broker_verifier import feed, posts
 
+INVALID_REQUEST = 42
 NOT_ENOUGH_REPLICAS, TOPIC_AUTHORIZATION_FAILED, GROUP_AUTHORIZATION_FAILED = 19, 29, 30
 
 
@@ -19,6 +20,7 @@ def test_a_worker_rides_out_retriable_errors_and_a_restart(broker, processes, ve
     sent = posts(900)
     feed(broker, sent[:300])
     broker.refuse(PRODUCE, NOT_ENOUGH_REPLICAS, times=3)
+    broker.refuse(SYNC_GROUP, INVALID_REQUEST)
     worker = processes.umore("worker")
     verifier.expect(sent[:300])
     feed(broker, sent[300:600])
@@ -33,8 +35,12 @@ def test_a_worker_rides_out_retriable_errors_and_a_restart(broker, processes, ve
 
 @pytest.mark.parametrize(
     ("request_kind", "error"),
-    [(PRODUCE, TOPIC_AUTHORIZATION_FAILED), (OFFSET_COMMIT, GROUP_AUTHORIZATION_FAILED)],
-    ids=["write", "commit"],
+    [
+        (JOIN_GROUP, GROUP_AUTHORIZATION_FAILED),
+        (PRODUCE, TOPIC_AUTHORIZATION_FAILED),
+        (OFFSET_COMMIT, GROUP_AUTHORIZATION_FAILED),
+    ],
+    ids=["join", "write", "commit"],
 )
 def test_a_refusal_stops_the_worker_with_a_message(
     broker, processes, verifier, request_kind, error
@@ -47,6 +53,7 @@ def test_a_refusal_stops_the_worker_with_a_message(
     assert "AuthorizationFailed" in refused.output
     assert "Traceback" not in refused.output
     processes.umore("worker")
+    wait_for(lambda: verifier.uncommitted() == 0)
     verifier.expect(sent)
 
 

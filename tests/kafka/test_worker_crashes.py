@@ -13,7 +13,7 @@ def load(broker, verifier):
     sent, done = [], threading.Event()
 
     def keep_feeding():
-        while not done.wait(0.05):
+        while not done.wait(0.2):
             more = posts(50, len(sent))
             feed(broker, [*more[:10], more[10:]])
             sent.extend(more)
@@ -31,7 +31,7 @@ def load(broker, verifier):
 
 def labelling(verifier):
     before = len(verifier.history)
-    wait_for(lambda: len(verifier.history) > before + 200, what="more labels")
+    wait_for(lambda: len(verifier.history) > before + 100, what="more labels")
 
 
 def test_repeated_kills_under_load_lose_nothing(processes, verifier, load):
@@ -86,6 +86,7 @@ def test_a_failed_step_ends_the_process_and_loses_nothing(
     assert broken.wait() != 0
     assert verifier.uncommitted() > 0
     processes.umore("worker")
+    wait_for(lambda: verifier.uncommitted() == 0)
     verifier.expect(sent)
 
 

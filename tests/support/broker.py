@@ -11,7 +11,7 @@ from pathlib import Path
 
 from umore.stream.kafka.settings import KafkaSettings
 
-PRODUCE, OFFSET_COMMIT = 0, 8
+PRODUCE, OFFSET_COMMIT, JOIN_GROUP, SYNC_GROUP = 0, 8, 11, 14
 
 
 def wait_for(condition, seconds=90, what="the condition"):

@@ -103,7 +103,7 @@ class Verifier:
 
     def expect(self, sent):
         """Exactly these ids come out, and a repeat says the same as the first."""
-        wait_for(lambda: not self.missing(sent), what="every label")
+        wait_for(lambda: len(self.history) >= len(sent) and not self.missing(sent), what="labels")
         history = self.history.copy()
         assert len(history) == len(sent)
         for post in sent:

@@ -15,6 +15,7 @@ from typing import Any, cast
 import faust
 from aiokafka import AIOKafkaConsumer, ConsumerRecord
 from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
+from aiokafka.errors import GroupAuthorizationFailedError, KafkaError, TopicAuthorizationFailedError
 from faust.transport.drivers import aiokafka as driver
 from faust.types.tuples import TP, ConsumerMessage
 from mode.threads import WorkerThread
@@ -29,6 +30,7 @@ COMMIT_SECONDS = 0.5
 FETCH_BYTES = 500_000
 FETCH_RECORDS = 2000
 
+log = logging.getLogger(__name__)
 _faust_log = logging.getLogger("faust")
 
 
@@ -102,6 +104,21 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
             max_partition_fetch_bytes=1 << 18,
             fetch_max_bytes=2 << 20,
         )
+
+    async def on_start(self) -> None:
+        await super().on_start()
+        self.add_future(self._take_group_errors())
+
+    async def _take_group_errors(self) -> None:
+        """After an error, aiokafka does not rejoin until it is taken, and Faust never takes it."""
+        while not self.should_stop:
+            await asyncio.sleep(0.25)
+            try:
+                self._ensure_consumer()._coordinator.check_errors()
+            except (GroupAuthorizationFailedError, TopicAuthorizationFailedError):
+                raise
+            except KafkaError as error:
+                log.warning("Joining the group again, after: %s", error)
 
     async def _fetch_records(
         self, consumer: Any, active_partitions: Any, timeout: Any = None, max_records: Any = None

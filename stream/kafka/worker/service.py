@@ -142,7 +142,7 @@ class Worker:
             await asyncio.sleep(PROBE_SECONDS)
             if app.rebalancing or app._assignment is None:
                 continue
-            # RuntimeError: the consumer's thread has crashed, which `_watch` reports with its cause.
+            # RuntimeError: the consumer's thread has crashed, and `_watch` reports why.
             with suppress(TimeoutError, KafkaError, RuntimeError):
                 async with asyncio.timeout(5):
                     await self._observe(app, aside, self._progress)
