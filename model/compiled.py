@@ -9,12 +9,22 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Fusing a multiply and an add is allowed; reordering sums is not.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
 _stamps: dict[str, int] = {}
+
+
+class _QuickCache(FunctionCache):
+    """Numba imports its whole compiler and SciPy before it loads a cached function, which takes
+    half of our start-up. Code without reference counts runs without them."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 def kernel(function: Function) -> Function:
@@ -28,7 +38,7 @@ def kernel(function: Function) -> Function:
     compiled: Any = numba.njit(_nrt=False, no_cfunc_wrapper=True, **_OPTIONS)(function)
     # Where neither the install nor the user's cache is writable, compile at each start.
     with suppress(RuntimeError):
-        compiled.enable_caching()
+        compiled._cache = _QuickCache(function)
     return compiled
 
 

@@ -79,10 +79,15 @@ def load(_: Any, array: Any, position: Any) -> Any:
 
 @_operation
 def store(_: Any, array: Any, position: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=1)
+    """To float32, or towards zero to signed integers, which must have room."""
 
-    return (types.void(array, types.intp, _LANES), emit) if array.dtype == types.float32 else None
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        stored = arguments[2]
+        if array.dtype != types.float32:
+            stored = builder.fptosi(stored, ir.VectorType(ir.IntType(array.dtype.bitwidth), WIDTH))
+        builder.store(stored, _address(context, builder, signature, arguments), align=1)
+
+    return types.void(array, types.intp, _LANES), emit
 
 
 @_operation
@@ -149,9 +154,14 @@ largest, total = _across(_choose(">")), _across(_arithmetic("fadd"))
 
 
 @step
+def clipped(x: Lanes, limit: float) -> Lanes:
+    return smaller(larger(x, splat(-limit)), splat(limit))
+
+
+@step
 def tanh(x: Lanes) -> Lanes:
     """Lambert's continued fraction to seven terms, within 0.0001 everywhere."""
-    x = smaller(larger(x, splat(-4.97)), splat(4.97))
+    x = clipped(x, 4.97)
     square = x * x
     above = ((square + splat(378)) * square + splat(17325)) * square + splat(135135)
     below = ((splat(28) * square + splat(3150)) * square + splat(62370)) * square + splat(135135)

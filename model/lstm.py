@@ -10,12 +10,26 @@ from typing import NamedTuple
 import numpy as np
 
 from .compiled import kernel, step
-from .lanes import WIDTH, Lanes, aligned, larger, load, prefetch, sigmoid, splat, store, tanh
+from .lanes import (
+    WIDTH,
+    Lanes,
+    aligned,
+    clipped,
+    larger,
+    load,
+    prefetch,
+    sigmoid,
+    splat,
+    store,
+    tanh,
+)
 from .text.forms import SHAPES
 from .text.tokenizer import Tokens
 from .text.words import CAPACITY, Words
 
 BLOCK = 4 * WIDTH
+# A word's share of a gate is kept as an int16 count of these steps, which halves its memory.
+GATE_STEP = 2.0**-11
 Gates = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
@@ -35,7 +49,7 @@ class LstmWeights(NamedTuple):
 class Lstm:
     def __init__(self, weights: LstmWeights) -> None:
         self._weights = weights
-        self._gates = aligned((CAPACITY, len(weights.inputs) * BLOCK))
+        self._gates = aligned((CAPACITY, len(weights.inputs) * BLOCK), np.int16)
         self._memory = aligned((2, 3, weights.recurrent.shape[1]))
 
     def remember(self, tokens: Tokens, words: Words, vectors: np.ndarray) -> None:
@@ -87,7 +101,8 @@ def _project(
                 column = _load_gates(weights.inputs, (block * size + component) * BLOCK)
                 sums = _add(sums, column, splat(vectors[row, component]))
             for gate in range(4):
-                store(gates, (row * blocks + block) * BLOCK + gate * WIDTH, sums[gate])
+                steps = clipped(sums[gate] * splat(1 / GATE_STEP), 32767)
+                store(gates, (row * blocks + block) * BLOCK + gate * WIDTH, steps)
 
 
 @step
@@ -101,7 +116,8 @@ def _token_at(offsets: np.ndarray, post: int, time: int, backwards: int) -> int:
 def _word_gates(
     gates: np.ndarray, row: int, weights: LstmWeights, block: int, ends_post: bool
 ) -> Gates:
-    sums = _load_gates(gates, row * gates.shape[1] + block * BLOCK)
+    steps, zero = _load_gates(gates, row * gates.shape[1] + block * BLOCK), splat(0)
+    sums = _add((zero, zero, zero, zero), steps, splat(GATE_STEP))
     if ends_post:
         last_bias = ((block + 1) * weights.biases.shape[1] - 1) * BLOCK
         return _add(sums, _load_gates(weights.biases, last_bias), splat(1))
@@ -159,7 +175,7 @@ def _read(
                 now = time & 1
                 for unit in range(0, width, WIDTH):
                     block = first_block + unit // WIDTH
-                    for gate in range(block * BLOCK, (block + 1) * BLOCK, WIDTH):
+                    for gate in range(block * BLOCK, (block + 1) * BLOCK, 2 * WIDTH):
                         prefetch(gates, next_a + gate)
                         prefetch(gates, next_b + gate)
                     sums_a = _word_gates(

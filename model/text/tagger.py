@@ -34,7 +34,7 @@ class TaggerWeights(NamedTuple):
 class Tagger:
     def __init__(self, weights: TaggerWeights) -> None:
         self._weights = weights
-        self._shares = aligned((CAPACITY, MAX_TAGS))
+        self._shares = aligned((CAPACITY, MAX_TAGS), np.int16)
         self._looks = np.zeros((CAPACITY, 2), np.uint64)
         self._features = np.empty(WORD_FEATURES, np.int64)
 
