@@ -54,3 +54,12 @@ class Bookmark(Generic[State]):
 
     def clear(self) -> None:
         self.path.unlink(missing_ok=True)
+
+
+def inode_of(path: Path) -> int:
+    return path.stat().st_ino if path.exists() else 0
+
+
+def still_holds(path: Path, inode: int, size: int) -> bool:
+    """Whether this is the file that was `size` bytes long: `umore forget` replaces it."""
+    return path.exists() and (not size or (inode_of(path) == inode and path.stat().st_size >= size))

@@ -13,7 +13,7 @@ from typing import Any
 from ..accounting import LabelCounts, Tally
 from ..labelling import Labelled, Labeller
 from ..posts import Post, Rejected
-from .bookmarks import Bookmark, digest
+from .bookmarks import Bookmark, digest, inode_of, still_holds
 from .inputs import resume_path
 from .progress import show_progress
 from .reader import FileBatch, UnusableFileError
@@ -36,6 +36,7 @@ class Written:
 
     posts: int = 0
     size: int = 0
+    inode: int = 0
     carried: list[str] | None = None
     labels: LabelCounts = field(default_factory=LabelCounts)
     failed: list[Rejected] = field(default_factory=list)
@@ -63,8 +64,9 @@ class Job:
             self.rejects.keep(written.failed)
 
             def save() -> None:
-                if bookmark and self.source.identity:
+                if path and bookmark and self.source.identity:
                     written.size, written.carried = sink.sync(), sink.carried
+                    written.inode = inode_of(path)
                     bookmark.save(written)
 
             try:
@@ -96,7 +98,7 @@ class Job:
 
     def _resume(self, path: Path, bookmark: Bookmark[Written]) -> Written:
         written = bookmark.load()
-        if written and path.exists() and path.stat().st_size >= written.size:
+        if written and still_holds(path, written.inode, written.size):
             log.info("Resuming %s after %s posts.", path, f"{written.posts:,}")
             return written
         bookmark.clear()

@@ -9,7 +9,7 @@ from threading import Event
 from msgspec import Struct
 
 from ..duplicates import SeenIds
-from ..files.bookmarks import Bookmark, digest
+from ..files.bookmarks import Bookmark, digest, inode_of, still_holds
 from ..files.inputs import resume_path
 from ..files.reader import UnusableFileError
 from ..files.settings import FileSettings, OutputSettings
@@ -25,7 +25,7 @@ class Whole(Struct):
     """The part of a file that is on disk and ends with a whole row."""
 
     size: int = 0
-    inode: int = 0  # `umore forget` replaces the file, and the size then means nothing.
+    inode: int = 0
 
 
 class Output:
@@ -77,7 +77,7 @@ class Output:
         if self._sink and self._path and self._bookmark:
             size = self._sink.sync()
             if self._saved is None or size != self._saved.size:
-                self._saved = Whole(size, self._path.stat().st_ino if size else 0)
+                self._saved = Whole(size, inode_of(self._path))
                 self._bookmark.save(self._saved)
 
     def finish(self) -> None:
@@ -93,10 +93,9 @@ class Output:
     def _whole(self) -> Whole | None:
         """What a run that did not finish left, if the file is still that one."""
         whole = self._bookmark and self._bookmark.load()
-        if not (whole and self._path and self._path.exists()):
-            return None
-        status = self._path.stat()
-        return whole if whole.inode in (0, status.st_ino) and status.st_size >= whole.size else None
+        if whole and self._path and still_holds(self._path, whole.inode, whole.size):
+            return whole
+        return None
 
 
 @contextmanager
