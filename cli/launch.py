@@ -119,8 +119,6 @@ class Launch:
         keep, state = self._serving.enter_context, self.state.state
         follower = keep(following(labeller, self.pin, state, self.kafka))
         if not follower and self.options.grow:  # Under a pin, the page still shows new terms.
-            # It would announce each snapshot as the one in use.
-            logging.getLogger(Follower.__module__).addFilter(lambda r: r.levelno > logging.INFO)
             follower = keep(Follower(keep(open_shelf(state, self.kafka))).running())
         labeller.classifier.predict(["prova"])
         return Page(self._board, labeller, follower)

@@ -17,20 +17,11 @@ BATCH_POSTS = 2000
 UNREADY_SECONDS = 15
 
 
-class _ResumingReader(TopicReader):
-    def resume(self, grower: Grower) -> None:
-        """An offset that the broker no longer has gives way to the earliest one."""
-        for partition in self._consumer.assignment():
-            offset = grower.position(_stream(partition.topic, partition.partition))
-            if offset is not None:
-                self._consumer.seek(partition, offset)
-
-
 def grow_from_topic(
     kafka: KafkaSettings, grower: Grower, stop: Event, metrics: Metrics, health: Health
 ) -> None:
     """Reads every partition until `stop`. Bad records are the classifying workers' to report."""
-    reader: _ResumingReader | None = None
+    reader: TopicReader | None = None
 
     def unready() -> str | None:
         if reader is None or reader.silent_seconds > UNREADY_SECONDS:
@@ -39,8 +30,8 @@ def grow_from_topic(
 
     health.readiness.append(unready)
     try:
-        with closing(_ResumingReader(kafka, kafka.posts_topic)) as reader:
-            reader.resume(grower)
+        with closing(TopicReader(kafka, kafka.posts_topic)) as reader:
+            reader.resume(lambda partition: grower.position(_stream(kafka.posts_topic, partition)))
             while not stop.is_set():
                 _learn(reader.read(), grower)
                 metrics.lag("lexicon", reader.lag)

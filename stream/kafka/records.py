@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from ..decoders.times import AmbiguousDateError, utc_time
+from ..decoders.times import utc_time
 from ..decoders.values import BadRowError, checked_text, exact_id, parse_json
 from ..posts import MAX_ID_CHARS, MAX_TEXT_CHARS, Post, Rejected
 
@@ -91,19 +91,12 @@ def decode_record(
 def _tidy(post: Post) -> bool:
     """Respells the time, and says whether the rest is plainly in order."""
     if post.created_at is not None and post.created_at[19:] != "Z":
-        post.created_at = _time(post.created_at)
+        post.created_at = utc_time(post.created_at)
     return (
         0 < len(post.id) <= MAX_ID_CHARS
         and post.id.isprintable()
         and (0 < len(post.text) <= MAX_TEXT_CHARS or post.deleted)
     )
-
-
-def _time(value: Any) -> str | None:
-    try:
-        return utc_time(value)
-    except AmbiguousDateError:
-        return None
 
 
 def _decode_one_by_one(value: bytes, origin: str) -> tuple[list[Post], list[Rejected]]:
@@ -155,7 +148,7 @@ def _post(item: bytes) -> Post:
     fields = {name: value for name, value in row.items() if value is not None}
     fields["id"] = exact_id(row.get("id"))
     fields["text"] = "" if row.get("deleted") is True else checked_text(row.get("text"))
-    fields["created_at"] = _time(row.get("created_at"))
+    fields["created_at"] = utc_time(row.get("created_at"))
     try:
         post = msgspec.convert(fields, Post)
         _encode(post)  # Fails on half an emoji in another field, as writing its label would.

@@ -1,7 +1,7 @@
 """Reads every partition of one topic, outside any consumer group."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 from kafka.consumer.fetcher import ConsumerRecord
@@ -57,6 +57,16 @@ class TopicReader:
     def skip_to_end(self) -> None:
         for partition, end in self.end_offsets().items():
             self._consumer.seek(partition, end)
+
+    def resume(self, offset_of: Callable[[int], int | None]) -> None:
+        """By partition number. An offset that has expired gives way to the earliest one."""
+        for partition in self._consumer.assignment():
+            if (offset := offset_of(partition.partition)) is not None:
+                self._consumer.seek(partition, offset)
+
+    def positions(self) -> dict[TopicPartition, int | None]:
+        with clients.explained(self._kafka):
+            return {tp: self._consumer.position(tp, 500) for tp in self._consumer.assignment()}
 
     @property
     def silent_seconds(self) -> float:

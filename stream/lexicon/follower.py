@@ -84,7 +84,6 @@ class Follower:
         self._swap(lexicon)
         self.newest_terms = self._news(lexicon) if lexicon else []
         self._lexicon, self.version = lexicon, version
-        log.info("Using lexicon %s.", version)
         return True
 
     def _news(self, lexicon: PmiLexicon) -> list[Term]:
@@ -118,6 +117,7 @@ def following(
 
     def swap(lexicon: PmiLexicon | None) -> None:
         labeller.classifier = base if lexicon is None else base.with_lexicon(lexicon)
+        log.info("Using lexicon %s.", labeller.classifier.lexicon_version)
 
     with open_shelf(state, kafka) as shelf, Follower(shelf, swap).running() as follower:
         yield follower

@@ -10,7 +10,6 @@ from kafka.structs import TopicPartition
 
 from ..duplicates import SeenIds
 from ..files.bookmarks import Bookmark, digest
-from ..kafka import clients
 from ..kafka.label_reader import LabelReader
 from ..kafka.settings import KafkaSettings
 from ..labelling import Labelled
@@ -44,26 +43,21 @@ class LabelFeed(LabelReader):
 
     def __init__(self, kafka: KafkaSettings, state: Path, output: str, *, resume: bool) -> None:
         super().__init__(kafka)
-        self._kafka, self._consumer = kafka, self.topic._consumer
         name = digest(kafka.kafka, kafka.labels_topic, output)
         self._bookmark = Bookmark(state / f"labels-{name}.json", name, Offsets)
         self._saved = self._bookmark.load() if resume else None
         if self._saved is None:
             self.topic.skip_to_end()
-        for partition in self._consumer.assignment():
-            if (offset := (self._saved or {}).get(str(partition.partition))) is not None:
-                self._consumer.seek(partition, offset)
+        self.topic.resume(lambda partition: (self._saved or {}).get(str(partition)))
         self.commit()
 
     def commit(self) -> None:
-        offsets = {str(tp.partition): at for tp, at in self._positions().items() if at is not None}
+        offsets = {
+            str(tp.partition): at for tp, at in self.topic.positions().items() if at is not None
+        }
         if offsets != self._saved:
             self._bookmark.save(offsets)
             self._saved = offsets
 
     def reached(self, ends: dict[TopicPartition, int]) -> bool:
-        return all((at or 0) >= ends.get(tp, 0) for tp, at in self._positions().items())
-
-    def _positions(self) -> dict[TopicPartition, int | None]:
-        with clients.explained(self._kafka):
-            return {tp: self._consumer.position(tp, 500) for tp in self._consumer.assignment()}
+        return all((at or 0) >= ends.get(tp, 0) for tp, at in self.topic.positions().items())
