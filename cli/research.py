@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ..stream.settings import StateSettings, setting
 from .options import with_settings
-from .train import model_folder
+from .train import TeacherSettings, model_folder
 
 if TYPE_CHECKING:
     from ..model.pmi import PmiLexicon
@@ -22,10 +22,7 @@ _TASKS = ("Subjectivity", "Polarity", "Irony")
 data_folder = click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 
 
-class RebuildSettings(Struct, frozen=True):
-    teacher: Annotated[str, setting("The Hugging Face encoder to fine-tune and distil.")] = (
-        "FacebookAI/xlm-roberta-large"
-    )
+class RebuildSettings(TeacherSettings, frozen=True):
     taught_posts: Annotated[int, setting("How many posts the teacher labels.", ge=1000)] = 100_000
 
 
@@ -42,9 +39,9 @@ def rebuild(data: Path, folder: Path, options: RebuildSettings, state: StateSett
     from ..model import storage
 
     sources, lexicon = _open(data, state, teacher=True)
-    from ..model.training.shipped import build
+    from ..model.training.shipped import TEACHER, build
 
-    model = build(sources, lexicon, options.teacher, options.taught_posts)
+    model = build(sources, lexicon, options.teacher or TEACHER, options.taught_posts)
     click.echo(f"Wrote {storage.save(model, folder)} to {folder}")
 
 

@@ -18,7 +18,17 @@ if TYPE_CHECKING:
     from ..model.tandem import Tandem
 
 
-class TrainSettings(Struct, frozen=True):
+class TeacherSettings(Struct, frozen=True):
+    teacher: Annotated[
+        str | None,
+        setting(
+            "A Hugging Face encoder to fine-tune and distil. By default `train` has none, and"
+            " `rebuild` has FacebookAI/xlm-roberta-large."
+        ),
+    ] = None
+
+
+class TrainSettings(TeacherSettings, frozen=True):
     configuration: Annotated[Configuration, setting("Which of the paper's five to train.")] = (
         "linear-tandem"
     )
@@ -37,12 +47,6 @@ class TrainSettings(Struct, frozen=True):
             max_length=3,
         ),
     ] = ()
-    teacher: Annotated[
-        str | None,
-        setting(
-            "A Hugging Face encoder to fine-tune and distil, such as FacebookAI/xlm-roberta-base."
-        ),
-    ] = None
 
 
 model_folder = click.option(
@@ -106,8 +110,8 @@ def train(
     click.echo(
         f"Trained {name} on {len(examples):,} posts. Use it with --model {folder}\n\n"
         f"{describe(scored)}\n\n"
-        f"These {len(held_out):,} held-out posts also set the stopping point and the thresholds,"
-        " and share the\ntraining posts' topics. Expect less elsewhere; check with `umore evaluate`."
+        f"These {len(held_out):,} held-out posts also set the stopping point and the thresholds,\n"
+        "and share the training posts' topics. Expect less elsewhere: see `umore evaluate`."
     )
 
 

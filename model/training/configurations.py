@@ -18,7 +18,7 @@ from .calibration import calibrated_decision, label_choices, plain_decision
 from .datasets import Examples
 from .network import Network, served_lstm, served_softmax
 
-LINEAR_COST, QUADRATIC_COST = 0.003, 0.5
+LINEAR_COST, QUADRATIC_COST = 0.003, 0.3
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from ..predictions import TASKS, Configuration
 from ..tandem import Tandem
 from . import datasets, lexicons
 from .batches import EncodedTexts
-from .configurations import Resources, assemble
+from .configurations import Resources, assemble, calibrate
 from .data_folder import DataFolder
 from .datasets import Examples
 from .fitting import Schedule, fit
@@ -28,9 +28,9 @@ from .word_features import PAPER_VECTOR_SIZE, paper_vectors
 log = logging.getLogger(__name__)
 
 DEV_POSTS = 740
-# Of the remaining posts, these only tell the LSTMs when to stop.
+# Of the remaining posts, these only give the LSTMs their stopping point and thresholds.
 STOPPING_POSTS = 500
-SCHEDULE = Schedule("rmsprop", learning_rate=2e-3, batch=64, epochs=12, patience=2)
+SCHEDULE = Schedule("rmsprop", learning_rate=2e-3, batch=64, epochs=16, patience=3)
 # Subjectivity, polarity and irony: on the paper's dev set (Table 1), then on the test set (2).
 PUBLISHED: dict[Configuration, tuple[tuple[float, ...], ...]] = {
     "linear-svm": ((0.725, 0.713, 0.636), (0.661, 0.631, 0.495)),
@@ -65,7 +65,10 @@ class Reproduction:
 
     def model(self, configuration: Configuration, families: tuple[str, ...]) -> Tandem:
         resources = replace(self.resources, families=families)
-        return assemble(configuration, resources, self.words.tables(), self.networks, self.train)
+        model = assemble(configuration, resources, self.words.tables(), self.networks, self.train)
+        # The SVMs weigh their classes equally; a softmax needs thresholds to the same end.
+        stopping = self.train.take(_stopping_and_rest(self.train)[0])
+        return calibrate(model, stopping) if configuration == "lstm" else model
 
     def _figures(self, model: Tandem) -> Figures:
         figures = []
@@ -109,7 +112,7 @@ def task_networks(
     words: FixedWords, train: Examples, schedule: Schedule = SCHEDULE
 ) -> list[Network]:
     texts = EncodedTexts(train.texts, empty_table(0), words.vocabulary, words.subword_rows)
-    stopping, posts = np.split(np.arange(len(train)), [min(STOPPING_POSTS, len(train) // 10)])
+    stopping, posts = _stopping_and_rest(train)
     networks = []
     for task, columns in TASKS.items():
         log.info("Training the %s network", task)
@@ -118,3 +121,7 @@ def task_networks(
         networks.append(Network(words, PAPER))
         fit(networks[-1], texts, targets, posts, stopping, schedule)
     return networks
+
+
+def _stopping_and_rest(train: Examples) -> list[np.ndarray]:
+    return np.split(np.arange(len(train)), [min(STOPPING_POSTS, len(train) // 10)])

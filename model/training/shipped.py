@@ -20,6 +20,7 @@ from .teaching import Tutor
 from .word_encoders import LearnedWords
 from .word_features import student_features
 
+TEACHER = "FacebookAI/xlm-roberta-large"
 VOCABULARY = 64_000
 EMOTIONS = ("gioia", "tristezza", "rabbia", "disgusto", "paura", "fiducia", "sorpresa", "amore")
 # Only the commonest, as most of the general text is old novels.

@@ -81,7 +81,7 @@ def test_an_explanation_points_at_the_telling_word(classifier):
 def test_serving_imports_no_training_framework():
     script = (
         "import sys; from umore.model import Classifier; Classifier.load().predict(['ciao']);"
-        "print([m for m in ('tensorflow', 'keras', 'sklearn', 'gensim', 'torch') if m in sys.modules])"
+        "print([*{'tensorflow', 'keras', 'sklearn', 'gensim', 'torch'} & sys.modules.keys()])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 

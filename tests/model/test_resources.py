@@ -63,7 +63,7 @@ def test_the_papers_lexicons_are_read_and_translated(tmp_path):
     entry = "<entry><form><orth>{}</orth></form><cit><quote>{}</quote></cit></entry>"
     tei = f'<TEI xmlns="http://www.tei-c.org/ns/1.0">{entry}</TEI>'
     contents = {
-        "opener/it.csv": "x;a;positive;1.0;lieto;1\nx;n;neutral;1.0;sedia;1\nx;n;negative;1;due parole;1",
+        "opener/it.csv": "x;a;positive;1.0;lieto;1\nx;n;neutral;1.0;sedia;1\nx;n;negative;1;a b;1",
         "mpqa_en/subjclueslen1-HLTEMNLP05.tff": "type=x word1=sad pos1=adj priorpolarity=negative",
         "bingliu_en/positive-words.txt": "; a comment\n\nglad\nzesty\n",
         "bingliu_en/negative-words.txt": "sad\nugly\n",

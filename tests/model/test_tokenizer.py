@@ -69,7 +69,18 @@ def test_tokens(text, expected):
 
 def test_kinds_and_shapes_keep_what_the_form_drops():
     tokens = tokenize(["Che BELLO siii #Ok @a www.example.org 😀 :) 12 ?"])
-    kinds = "WORD WORD WORD HASHTAG MENTION URL EMOJI EMOTICON NUMBER PUNCTUATION".split()
+    kinds = [
+        "WORD",
+        "WORD",
+        "WORD",
+        "HASHTAG",
+        "MENTION",
+        "URL",
+        "EMOJI",
+        "EMOTICON",
+        "NUMBER",
+        "PUNCTUATION",
+    ]
     assert tokens.kinds.tolist() == [getattr(scanner, kind) for kind in kinds]
     assert tokens.shapes[:4].tolist() == [CAPITALISED, SHOUTED, ELONGATED, CAPITALISED]
 
