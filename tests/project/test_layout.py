@@ -43,6 +43,6 @@ def test_the_wheel_lists_every_package_and_data_file():
 def test_help_imports_nothing_heavy():
     script = (
         "import sys, umore.cli.main;"
-        "print([m for m in ('numpy', 'numba', 'faust', 'kafka', 'aiohttp', 'tweepy') if m in sys.modules])"
+        "print([*{'numpy', 'numba', 'faust', 'kafka', 'aiohttp', 'tweepy'} & sys.modules.keys()])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
