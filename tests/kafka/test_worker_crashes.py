@@ -90,7 +90,7 @@ def test_a_failed_step_ends_the_process_and_loses_nothing(
     verifier.expect(sent)
 
 
-def test_a_fetch_that_faust_discards_before_any_commit_is_read_again(broker, processes, verifier):
+def test_faust_discards_no_fetch_for_good_after_a_seek(broker, processes, verifier):
     rebalance_during_the_first_fetch = """
 from umore.stream.kafka.worker.app import _Consumer
 real, discarded = _Consumer._getmany, []
@@ -98,6 +98,7 @@ async def discarding(self, *arguments, **options):
     found = await real(self, *arguments, **options)
     if found and not discarded:
         discarded.append(await self.perform_seek())
+        self._read_offset.update(dict.fromkeys(self.assignment(), 10**9))
         return {}
     return found
 _Consumer._getmany = discarding

@@ -7,7 +7,7 @@ into its private methods, which is why the dependency is held to one minor versi
 
 import asyncio
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, cast
@@ -27,7 +27,7 @@ from .ledger import Ledger, Span
 # The least that a broker allows by default; it is how long a killed worker keeps its partitions.
 SESSION_SECONDS = 6
 COMMIT_SECONDS = 0.5
-FETCH_BYTES = 500_000
+FETCH_BYTES = 250_000
 FETCH_RECORDS = 2000
 
 log = logging.getLogger(__name__)
@@ -123,14 +123,32 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
     async def _fetch_records(
         self, consumer: Any, active_partitions: Any, timeout: Any = None, max_records: Any = None
     ) -> Any:
-        """A record holds one post or a thousand, so the count follows the sizes last seen."""
-        found = await super()._fetch_records(
+        """Gathers about `FETCH_BYTES` while there is a backlog, and never waits to fill them."""
+        gathered: dict[TP, list[ConsumerRecord]] = {}
+        size = 0
+        while found := await super()._fetch_records(
             consumer, active_partitions, timeout, self._records_wanted
-        )
-        if sizes := [len(record.value or b"") for part in found.values() for record in part]:
-            fitting = FETCH_BYTES * len(sizes) // (sum(sizes) + 1)
-            self._records_wanted = max(1, min(fitting, FETCH_RECORDS, 4 * self._records_wanted))
-        return found
+        ):
+            size += self._measure(found)
+            for tp, records in found.items():
+                gathered.setdefault(tp, []).extend(records)
+            behind = (_is_behind(consumer, tp, records) for tp, records in gathered.items())
+            if size >= FETCH_BYTES // 2 or not any(behind):
+                break
+            timeout = 0.02
+        return gathered
+
+    def _measure(self, found: Mapping[TP, list[ConsumerRecord]]) -> int:
+        """A record holds one post or a thousand, so the next count follows these sizes."""
+        sizes = [len(record.value or b"") + 1 for part in found.values() for record in part]
+        fitting = FETCH_BYTES * len(sizes) // max(sum(sizes), 1)
+        self._records_wanted = max(1, min(fitting, FETCH_RECORDS, 4 * self._records_wanted))
+        return sum(sizes)
+
+
+def _is_behind(consumer: AIOKafkaConsumer, tp: Any, records: list[ConsumerRecord]) -> bool:
+    assigned = tp in consumer.assignment()
+    return assigned and bool(records) and (consumer.highwater(tp) or 0) > records[-1].offset + 1
 
 
 class _Consumer(driver.Consumer):
@@ -153,6 +171,8 @@ class _Consumer(driver.Consumer):
         return {fetch.spans[-1].partition: [fetch]} if fetch.spans else {}
 
     def _to_message(self, tp: TP, record: Any) -> ConsumerMessage:
+        # Faust drops an event below this offset, and the other partitions' records with it.
+        self._read_offset.pop(tp, None)
         message = super()._to_message(tp, record.records[-1])
         message.key, message.value = None, record
         return message
@@ -170,13 +190,10 @@ class _Consumer(driver.Consumer):
     async def seek_to_committed(self) -> Any:
         """Faust counts on this to fetch again what it discarded, even before a first commit."""
         committed = await super().seek_to_committed()
-        for tp in self.assignment():
-            if (committed.get(tp) or 0) <= 0:
+        for tp, offset in committed.items():
+            if (offset or 0) <= 0 and tp in self.assignment():
                 await self._thread.seek_to_beginning(driver.ensure_aiokafka_TP(tp))
         return committed
-
-    async def _add_gap(self, tp: TP, offset_from: int, offset_to: int) -> None:
-        """The offsets between two events are the records inside them, not a gap."""
 
     def on_buffer_full(self, tp: TP) -> None:
         """The full queue holds back the whole fetcher; no partition need be paused."""
