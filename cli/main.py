@@ -15,8 +15,8 @@ from .forget import forget
 from .lexicon import lexicon
 from .logs import redact
 from .monitor import monitor
-from .run import run
 from .research import rebuild, reproduce
+from .run import run
 from .train import train
 from .worker import worker
 

@@ -43,15 +43,16 @@ def calibrated_decision(margins: np.ndarray, held_out: Examples, choices: np.nda
         topics = [
             (held_out.topics == name) & ~np.isnan(truth) for name in np.unique(held_out.topics)
         ]
-        topics = [rows for rows in topics if len(np.unique(truth[rows])) == 2]
+        topics = [rows for rows in topics if 1 < truth[rows].sum() < rows.sum() - 1]
         if not topics:
             continue
         weights = np.sum([rows / rows.sum() for rows in topics], axis=0)
         used = weights > 0
-        fitted = LogisticRegression(C=10).fit(
-            margin[used, None], truth[used], sample_weight=weights[used] / weights[used].mean()
+        spread = margin[used].std() + 1e-6
+        fitted = LogisticRegression().fit(
+            margin[used, None] / spread, truth[used], sample_weight=weights[used] / weights[used].mean()
         )
-        slope, intercept = max(fitted.coef_[0, 0], 0.01), np.ravel(fitted.intercept_)[0]
+        slope, intercept = max(fitted.coef_[0, 0], 0.01) / spread, np.ravel(fitted.intercept_)[0]
         expected = sum(_expected_scores(slope * margin[rows] + intercept) for rows in topics)
         best = np.flatnonzero(expected == np.max(expected))
         decision.slopes[label], decision.intercepts[label] = slope, intercept

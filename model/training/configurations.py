@@ -18,7 +18,8 @@ from .calibration import calibrated_decision, label_choices, plain_decision
 from .datasets import Examples
 from .network import Network, served_lstm, served_softmax
 
-LINEAR_COST, QUADRATIC_COST = 0.003, 0.3
+# The linear SVM's C is this over the number of posts.
+LINEAR_COST, QUADRATIC_COST = 20.0, 0.3
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,8 @@ def _head(
     largest = any(network.architecture.extended for network in networks)
     features = svms.extract(extractor, lexicon, examples.texts, examples.topics.tolist(), largest)
     if configuration.startswith("linear"):
-        return svms.fold_linear(features, svms.linear_svms(features, examples.targets, LINEAR_COST))
+        cost = LINEAR_COST / len(examples)
+        return svms.fold_linear(features, svms.linear_svms(features, examples.targets, cost))
     kernel, gamma = svms.quadratic_kernel(features)
     fitted = svms.quadratic_svms(kernel, examples.targets, QUADRATIC_COST)
     return svms.fold_quadratic(features, fitted, gamma)

@@ -31,7 +31,7 @@ class Architecture:
 
 
 PAPER = Architecture(units=64, dropout=0.45, recurrent_dropout=0.45, extended=False)
-STUDENT = Architecture(units=48, dropout=0.1, recurrent_dropout=0.0, extended=True)
+STUDENT = Architecture(units=48, dropout=0.15, recurrent_dropout=0.0, extended=True)
 
 
 class Network:

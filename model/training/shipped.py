@@ -30,7 +30,9 @@ SHIPPED_FAMILIES = tuple(name for name in FAMILIES if name != FAMILIES[TOPIC])
 
 def build(data: DataFolder, lexicon: PmiLexicon, teacher: str, taught_posts: int) -> Tandem:
     tutor = Tutor(teacher, data.labelled.trainable(), data.work)
-    taught = tutor.label(datasets.transfer_set(data.collections)[:taught_posts])
+    # The labelled posts come twice: the teacher's view of them tempers their noise.
+    corpus = datasets.transfer_set(data.collections)[:taught_posts]
+    taught = tutor.label(corpus + data.labelled.trainable().texts)
     return train_student(
         "linear-tandem",
         resources(data, lexicon),

@@ -14,7 +14,7 @@ from .batches import Inputs, describe_words
 SIZE, LENGTH = 64, 4.0
 SUBWORD_ROWS = 1 << 15
 # Only this many words get a vector of their own, besides what their features give them.
-TUNED_WORDS = 16_000
+TUNED_WORDS = 3000
 # The share of words that a step treats as unknown, which teaches the character n-grams.
 UNKNOWN_RATE = 0.06
 

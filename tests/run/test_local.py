@@ -18,8 +18,9 @@ def test_a_file_run_accounts_for_every_row_and_publishes_a_lexicon(umore, tmp_pa
     done = umore("run", "in.jsonl", "--port", 0)
     assert done.returncode == 0, done.stderr
     results = [json.loads(line) for line in done.stdout.splitlines()]
-    assert [row["id"] for row in results if "text" in row] == [i for i in wanted if i != "p3"]
-    assert "53 read = 49 labelled + 2 skipped + 1 duplicate + 1 rejected" in done.stderr
+    assert [row["id"] for row in results if "text" in row] == wanted
+    assert results[-1] == {"id": "p3", "status": "deleted", "deleted": True}
+    assert "53 read = 50 labelled + 1 skipped + 1 duplicate + 1 rejected" in done.stderr
     assert holds(tmp_path / ".umore/rejected.jsonl", "rotto")
     # The next run labels with what this one learned.
     again = umore("run", "in.jsonl", "--port", 0)
