@@ -23,7 +23,7 @@ BATCH_SIZE = 2000
 # A source that can wait gains nothing from a longer lead.
 FILE_LEAD = 2 * BATCH_SIZE
 # Posts that trickle in are gathered for this long, since much of the cost is by the batch.
-LINGER_SECONDS = 0.01
+LINGER_SECONDS = 0.02
 
 
 class BufferSettings(Struct, frozen=True):

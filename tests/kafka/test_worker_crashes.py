@@ -80,8 +80,8 @@ RAISE, DIE = "raise RuntimeError('scripted')", "os._exit(9)"
 def test_a_failed_step_ends_the_process_and_loses_nothing(
     broker, processes, verifier, target, failure
 ):
-    sent = posts(400)
-    feed(broker, [sent[start : start + 10] for start in range(0, 400, 10)], partition=0)
+    sent = posts(12_000)  # Several fetches.
+    feed(broker, [sent[start : start + 500] for start in range(0, len(sent), 500)], partition=0)
     broken = processes.umore("worker", sabotage=SABOTAGE.format(target=target, failure=failure))
     assert broken.wait() != 0
     assert verifier.uncommitted() > 0

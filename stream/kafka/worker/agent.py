@@ -4,11 +4,11 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 import numpy as np
 from aiokafka import ConsumerRecord
-from faust import Stream
 
 from ...labelling import Labelled, Labeller
 from ...metrics import Metrics
@@ -33,7 +33,7 @@ class Agent:
     metrics: Metrics
     fail: Callable[[BaseException], None]
 
-    async def label_posts(self, stream: Stream) -> None:
+    async def label_posts(self, stream: Any) -> None:
         generation, failed = None, False
         # 1. Fetch records.
         async for event in stream.noack().events():
@@ -42,7 +42,7 @@ class Agent:
                     generation = event.message.generation_id
                     await self.deletions.catch_up()
                 if not failed:
-                    await self._process(event.value)  # pyright: ignore[reportArgumentType]
+                    await self._process(event.value)
             except Exception as error:
                 # Faust would restart the agent past this fetch. The process ends instead.
                 failed = True

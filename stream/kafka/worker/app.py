@@ -100,7 +100,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
             heartbeat_interval_ms=500,
             rebalance_timeout_ms=20_000,
             # A fetch that waits on quiet partitions holds up the broker's other partitions.
-            fetch_max_wait_ms=40,
+            fetch_max_wait_ms=15,
             max_partition_fetch_bytes=1 << 18,
             fetch_max_bytes=2 << 20,
         )
@@ -114,7 +114,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
         while not self.should_stop:
             await asyncio.sleep(0.25)
             try:
-                self._ensure_consumer()._coordinator.check_errors()
+                cast(Any, self._ensure_consumer())._coordinator.check_errors()
             except (GroupAuthorizationFailedError, TopicAuthorizationFailedError):
                 raise
             except KafkaError as error:
