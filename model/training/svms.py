@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import logit
 from sklearn.svm import SVC, LinearSVC, LinearSVR
 
 from ..analysis import Analyser, Extractor
@@ -19,6 +20,8 @@ from .progress import steps
 # The squared length that a dense family adds to a post's features; the sparse ones add about 30.
 ENERGY = {BILSTM: 12.0, MEAN_VECTORS: 4.0}
 SCALAR_ENERGY = 0.5
+# Beside a teacher's probabilities, a label is taken to be wrong this often.
+DOUBT = 0.04
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,8 @@ def linear_svms(features: Features, targets: np.ndarray, cost: float) -> dict[in
         else:
             loss = "squared_epsilon_insensitive"
             svm = LinearSVR(C=cost, loss=loss, dual=True, tol=0.01, random_state=0)
-            wanted = np.log(wanted.clip(0.02, 0.98) / (1 - wanted.clip(0.02, 0.98)))
+            certain = np.isin(wanted, (0, 1))
+            wanted = logit(np.where(certain, wanted.clip(DOUBT, 1 - DOUBT), wanted)).clip(-6, 6)
         fitted[label] = svm.fit(matrix if known.all() else matrix[known], wanted)
     return fitted
 
