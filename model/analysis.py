@@ -18,12 +18,12 @@ from .pmi import MAX_ORDER, PmiTable, pmi_sums
 from .text.lemmas import LemmaRules, Lemmatizer
 from .text.names import mask_names
 from .text.tagger import Tagger, TaggerWeights
-from .text.tokenizer import MAX_TOKENS, Tokens, tokenize
+from .text.tokenizer import Tokens, tokenize
 from .text.words import CAPACITY, WordRows, Words
 from .vectors import VectorTables, WordVectors
 
-# The most posts whose words are sure to fit in the rows.
-BATCH = CAPACITY // MAX_TOKENS
+# Kernels this long let other threads work meanwhile, and their arrays stay within a few MB.
+BATCH_POSTS, BATCH_CHARS = 1000, 400_000
 
 
 class Grammar(NamedTuple):
@@ -87,15 +87,15 @@ class Analyser:
         remember_words: bool = True,
         keep_states: bool = False,
     ) -> Iterator[Analysis]:
-        """An analysis for each BATCH texts. Without `remember_words`, all its words are fresh."""
-        for start in range(0, len(texts), BATCH):
+        """In batches, in order. Without `remember_words`, all of a batch's words are fresh."""
+        numbers = np.zeros(len(texts), np.int64)
+        if topics:
+            numbers[:] = [zlib.crc32(topic.encode()) for topic in topics]
+        for tokens in _token_batches(texts):
             if not remember_words:
                 self._rows.forget()
-            tokens = tokenize(texts[start : start + BATCH])
-            numbers = np.zeros(len(tokens.cut), np.int64)
-            if topics:
-                numbers[:] = [zlib.crc32(topic.encode()) for topic in topics[start : start + BATCH]]
-            yield self._analyse(tokens, pmi, numbers, keep_states)
+            own, numbers = numbers[: len(tokens.cut)], numbers[len(tokens.cut) :]
+            yield self._analyse(tokens, pmi, own, keep_states)
 
     def _analyse(
         self, tokens: Tokens, pmi: PmiTable, topics: np.ndarray, keep_states: bool
@@ -122,3 +122,15 @@ class Analyser:
         spelling = spelling_features(tokens, words.fresh, self._mask)
         unknown = self._vectors.unknown[words.rows]
         return Analysis(tokens, words, notes, spelling, sparse, dense, states, unknown)
+
+
+def _token_batches(texts: Sequence[str]) -> Iterator[Tokens]:
+    """Halves the texts until their words are sure to fit in the rows."""
+    if len(texts) == 1 or (0 < len(texts) <= BATCH_POSTS and sum(map(len, texts)) <= BATCH_CHARS):
+        tokens = tokenize(texts)
+        if len(tokens.hashes) <= CAPACITY:
+            yield tokens
+            return
+    if len(texts):
+        yield from _token_batches(texts[: len(texts) // 2])
+        yield from _token_batches(texts[len(texts) // 2 :])

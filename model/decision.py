@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+# Which label gives way where they disagree. Subjectivity is the surest, so it nearly always wins.
+PRIORITIES = np.array([10, 1, 1, 2])
+
 
 class Decision(NamedTuple):
     """By label, but for `choices`."""
@@ -18,7 +21,7 @@ class Decision(NamedTuple):
 
     def choose(self, log_odds: np.ndarray) -> np.ndarray:
         """The row of `choices` whose labels clear their thresholds by the most probability."""
-        gains = probabilities(log_odds) - probabilities(self.thresholds)
+        gains = (probabilities(log_odds) - probabilities(self.thresholds)) * PRIORITIES
         return (gains[:, None, :] * self.choices).sum(axis=2).argmax(axis=1)
 
 

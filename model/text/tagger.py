@@ -6,7 +6,7 @@ import numpy as np
 
 from ..compiled import kernel, step
 from ..hashing import Key, KeyTable, bucket, find, hash_chars, mix
-from ..lanes import WIDTH, add_scaled, aligned, clear_row, larger, largest, load, splat
+from ..lanes import WIDTH, add_scaled, aligned, clear_row, larger, largest, load, prefetch, splat
 from .forms import SHAPES
 from .tokenizer import Tokens
 from .words import CAPACITY, Words
@@ -40,7 +40,8 @@ class Tagger:
 
     def tag(self, tokens: Tokens, words: Words) -> np.ndarray:
         tags = np.empty(len(words.rows), np.int64)
-        _tag(tokens, words, self._weights, self._shares, self._looks, self._features, tags)
+        context = np.empty((tokens.lengths.max(initial=0), CONTEXT_FEATURES), np.int64)
+        _tag(tokens, words, self._weights, self._shares, self._looks, self._features, context, tags)
         return tags
 
 
@@ -70,32 +71,52 @@ def word_features(
 
 
 @step
-def context_features(
+def _set(features: np.ndarray, at: int, place: int, key: Key, tagger: TaggerWeights) -> None:
+    features[at, place] = bucket(mix(key, WORD_FEATURES + place), len(tagger.weights))
+
+
+@step
+def neighbour_features(
     tokens: Tokens,
     post: int,
-    token: int,
     rows: np.ndarray,
     looks: np.ndarray,
-    tags: np.ndarray,
-    size: int,
+    tagger: TaggerWeights,
     features: np.ndarray,
 ) -> None:
-    before, after = token - tokens.offsets[post], tokens.offsets[post + 1] - token - 1
-    edge, word, look = np.uint64(1), tokens.hashes[token], looks[rows[token], 0]
-    last_tag = tags[token - 1] if before > 0 else MAX_TAGS
-    next_look = looks[rows[token + 1], 0] if after > 0 else edge
-    features[0] = mix(last_tag, tags[token - 2] if before > 1 else MAX_TAGS)
-    features[1] = mix(look, last_tag)
-    features[2] = last_tag
-    features[3] = tokens.hashes[token - 1] if before > 0 else edge
-    features[4] = tokens.hashes[token + 1] if after > 0 else edge
-    features[5] = next_look
-    features[6] = looks[rows[token + 1], 1] if after > 0 else edge
-    features[7] = looks[rows[token + 2], 0] if after > 1 else edge
-    features[8] = mix(word, next_look)
-    features[9] = mix(word, last_tag)
-    for place in range(CONTEXT_FEATURES):
-        features[place] = bucket(mix(features[place], WORD_FEATURES + place), size)
+    """Fills what depends on no tag, in a row of `features` for each of the post's tokens."""
+    start, stop, edge = tokens.offsets[post], tokens.offsets[post + 1], np.uint64(1)
+    for token in range(start, stop):
+        at, after = token - start, stop - token - 1
+        next_look = looks[rows[token + 1], 0] if after > 0 else edge
+        _set(features, at, 3, tokens.hashes[token - 1] if at > 0 else edge, tagger)
+        _set(features, at, 4, tokens.hashes[token + 1] if after > 0 else edge, tagger)
+        _set(features, at, 5, next_look, tagger)
+        _set(features, at, 6, looks[rows[token + 1], 1] if after > 0 else edge, tagger)
+        _set(features, at, 7, looks[rows[token + 2], 0] if after > 1 else edge, tagger)
+        _set(features, at, 8, mix(tokens.hashes[token], next_look), tagger)
+        # Tagging goes a token at a time, and would otherwise wait for each of these rows.
+        for place in range(3, 9):
+            prefetch(tagger.weights, features[at, place] * MAX_TAGS)
+            prefetch(tagger.weights, features[at, place] * MAX_TAGS + MAX_TAGS - 1)
+
+
+@step
+def history_features(
+    word: Key,
+    look: Key,
+    tags: np.ndarray,
+    token: int,
+    tagger: TaggerWeights,
+    features: np.ndarray,
+    at: int,
+) -> None:
+    """Fills the rest of row `at`, from the tags just given."""
+    last_tag = tags[token - 1] if at > 0 else MAX_TAGS
+    _set(features, at, 0, mix(last_tag, tags[token - 2] if at > 1 else MAX_TAGS), tagger)
+    _set(features, at, 1, mix(look, last_tag), tagger)
+    _set(features, at, 2, np.uint64(last_tag), tagger)
+    _set(features, at, 9, mix(word, last_tag), tagger)
 
 
 @step
@@ -106,13 +127,15 @@ def word_share(tagger: TaggerWeights, features: np.ndarray, shares: np.ndarray, 
 
 
 @step
-def best_tag(tagger: TaggerWeights, features: np.ndarray, shares: np.ndarray, row: int) -> int:
+def best_tag(
+    tagger: TaggerWeights, features: np.ndarray, at: int, shares: np.ndarray, row: int
+) -> int:
     """Scores are small integers, so a tag's number fits in a float below its score."""
     best = splat(-1e9)
     for lane in range(0, MAX_TAGS, WIDTH):
         scores = load(shares, row * MAX_TAGS + lane)
         for place in range(CONTEXT_FEATURES):
-            scores += load(tagger.weights, features[place] * MAX_TAGS + lane)
+            scores += load(tagger.weights, features[at, place] * MAX_TAGS + lane)
         best = larger(best, scores * splat(64) + load(_TAG_NUMBERS, lane))
     return min(int(largest(best)) & 63, len(tagger.coarse) - 1)
 
@@ -125,14 +148,16 @@ def _tag(
     shares: np.ndarray,
     looks: np.ndarray,
     features: np.ndarray,
+    context: np.ndarray,
     tags: np.ndarray,
 ) -> None:
     for token in words.fresh:
         row = words.rows[token]
         looks[row, 0], looks[row, 1] = word_features(tokens, token, tagger, features)
         word_share(tagger, features, shares, row)
-    size = len(tagger.weights)
     for post in range(len(tokens.cut)):
+        neighbour_features(tokens, post, words.rows, looks, tagger, context)
         for token in range(tokens.offsets[post], tokens.offsets[post + 1]):
-            context_features(tokens, post, token, words.rows, looks, tags, size, features)
-            tags[token] = best_tag(tagger, features, shares, words.rows[token])
+            row, at = words.rows[token], token - tokens.offsets[post]
+            history_features(tokens.hashes[token], looks[row, 0], tags, token, tagger, context, at)
+            tags[token] = best_tag(tagger, context, at, shares, row)

@@ -13,7 +13,8 @@ from ..hashing import KeyTable, empty_table, mix, slot_of
 from .forms import SHAPES
 from .tokenizer import Tokens
 
-CAPACITY = (1 << 16) - 1
+# Each row costs a thread about 1.2 kB.
+CAPACITY = 40_000
 
 
 class Words(NamedTuple):

@@ -50,7 +50,9 @@ def calibrated_decision(margins: np.ndarray, held_out: Examples, choices: np.nda
         used = weights > 0
         spread = margin[used].std() + 1e-6
         fitted = LogisticRegression().fit(
-            margin[used, None] / spread, truth[used], sample_weight=weights[used] / weights[used].mean()
+            margin[used, None] / spread,
+            truth[used],
+            sample_weight=weights[used] / weights[used].mean(),
         )
         slope, intercept = max(fitted.coef_[0, 0], 0.01) / spread, np.ravel(fitted.intercept_)[0]
         expected = sum(_expected_scores(slope * margin[rows] + intercept) for rows in topics)

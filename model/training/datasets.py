@@ -18,7 +18,7 @@ UNKNOWN = float("nan")
 # Whole topics that neither the teacher nor the shipped model is trained on.
 DEV_TOPICS = ("grillo", "general-2013-01", "comments-dev", "migration-dev")
 REPORT_TOPICS = ("comments-report",)
-_INVENTED = {
+INVENTED_LABELS = {
     "objective": (0, 0, 0, 0, 0, 0),
     "neutral": (1, 0, 0, 0, 0, 0),
     "positive": (1, 1, 0, 0, 1, 0),
@@ -117,7 +117,7 @@ def multiemotions(data: Path) -> Examples:
 def invented() -> Examples:
     """Model-labelled posts written for this project: negation, emoji, sarcasm, everyday topics."""
     rows = table(Path(__file__).with_name("invented.tsv"), "\t", quoted=False)
-    return Examples.of((row["text"], _INVENTED[row["label"]], "invented") for row in rows)
+    return Examples.of((row["text"], INVENTED_LABELS[row["label"]], "invented") for row in rows)
 
 
 def labelled(data: Path) -> Examples:

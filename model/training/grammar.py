@@ -134,7 +134,7 @@ def _averaged_perceptron(
         np.zeros((len(gold), 2), np.uint64),
         np.zeros(len(gold), np.int64),
         np.zeros(tagging.WORD_FEATURES, np.int64),
-        np.zeros(tagging.CONTEXT_FEATURES, np.int64),
+        np.zeros((tokens.lengths.max(), tagging.CONTEXT_FEATURES), np.int64),
         aligned((1, MAX_TAGS)),
         random.random(1_000_003) < DROPOUT,
     )
@@ -173,17 +173,19 @@ def _learn(
     draw = 0
     for date in range(len(order)):
         post = order[date]
+        tagging.neighbour_features(tokens, post, rows, looks, tagger, context)
         for token in range(tokens.offsets[post], tokens.offsets[post + 1]):
+            at, word = token - tokens.offsets[post], tokens.hashes[token]
             tagging.word_features(tokens, token, tagger, own)
-            tagging.context_features(tokens, post, token, rows, looks, tags, len(dated), context)
-            for features in (own, context):
+            tagging.history_features(word, looks[token, 0], tags, token, tagger, context, at)
+            for features in (own, context[at]):
                 for place in range(len(features)):
                     draw = draw + 1 if draw + 1 < len(dropped) else 0
                     features[place] *= not dropped[draw]
             tagging.word_share(tagger, own, share, 0)
-            tags[token] = tagging.best_tag(tagger, context, share, 0)
+            tags[token] = tagging.best_tag(tagger, context, at, share, 0)
             if gold[token] >= 0 and tags[token] != gold[token]:
-                for features in (own, context):
+                for features in (own, context[at]):
                     for row in features:
                         for tag, change in ((gold[token], 1), (tags[token], -1)):
                             tagger.weights[row, tag] += change * (row != 0)

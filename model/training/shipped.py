@@ -13,8 +13,10 @@ from ..text.names import STAND_IN, name_table
 from . import datasets, lexicons
 from .configurations import Resources
 from .data_folder import DataFolder
+from .datasets import Examples
 from .embeddings import tokenized
 from .grammar import possible_lemmas
+from .patterns import pattern_posts
 from .student import train_student
 from .teaching import Tutor
 from .word_encoders import LearnedWords
@@ -30,17 +32,23 @@ SHIPPED_FAMILIES = tuple(name for name in FAMILIES if name != FAMILIES[TOPIC])
 
 def build(data: DataFolder, lexicon: PmiLexicon, teacher: str, taught_posts: int) -> Tandem:
     tutor = Tutor(teacher, data.labelled.trainable(), data.work)
-    # The labelled posts come twice: the teacher's view of them tempers their noise.
+    # The teacher's view of the labelled posts tempers their noise.
     corpus = datasets.transfer_set(data.collections)[:taught_posts]
     taught = tutor.label(corpus + data.labelled.trainable().texts)
     return train_student(
         "linear-tandem",
         resources(data, lexicon),
         word_encoder(data, tutor),
-        data.labelled.trainable() + datasets.invented(),
+        weighted_examples(data),
         data.labelled.about(datasets.DEV_TOPICS),
         taught,
     )
+
+
+def weighted_examples(data: DataFolder) -> Examples:
+    """Repeated, so that the teacher's far more numerous posts do not drown them."""
+    repeated = [data.labelled.trainable()] * 2 + [datasets.invented()] * 5
+    return sum(repeated, start=pattern_posts())
 
 
 def resources(data: DataFolder, lexicon: PmiLexicon) -> Resources:

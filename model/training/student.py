@@ -14,7 +14,7 @@ from .fitting import Schedule, fit
 from .network import STUDENT, Network
 from .word_encoders import WordEncoder
 
-TAUGHT = Schedule("adam", learning_rate=3e-3, batch=160, epochs=5, patience=None)
+TAUGHT = Schedule("adam", learning_rate=3e-3, batch=160, epochs=4, patience=None)
 FROM_LABELS = Schedule("adam", learning_rate=1.5e-3, batch=48, epochs=10, patience=2)
 FINE_TUNING = replace(FROM_LABELS, learning_rate=5e-4)
 # With no teacher there is little to learn from, and much to memorise.

@@ -142,7 +142,7 @@ class Job:
         with ThreadPoolExecutor(self.threads, "umore-label") as pool:
             for item in work:
                 pending.append((item, pool.submit(self._label, item)))
-                yield from drain(2 * self.threads if item[0].posts else 0)
+                yield from drain(self.threads + 1 if item[0].posts else 0)
             yield from drain(0)
 
     def _label(self, item: Work) -> Labelled:
