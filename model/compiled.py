@@ -13,8 +13,14 @@ from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Fusing a multiply and an add is allowed; reordering sums is not.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"contract"},  # A multiply and an add may fuse; sums may not be reordered.
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
+_INLINED: dict[str, Any] = {"no_cpython_wrapper": True, "forceinline": True}
 _stamps: dict[str, int] = {}
 
 
@@ -35,7 +41,7 @@ def kernel(function: Function) -> Function:
     """
     # Numba notices edits to a kernel's own file only, so the cache's name covers its imports.
     function.__qualname__ += f"-{_stamp(function):08x}"
-    compiled: Any = numba.njit(_nrt=False, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    compiled: Any = numba.njit(**_OPTIONS)(function)
     # Where neither the install nor the user's cache is writable, compile at each start.
     with suppress(RuntimeError):
         compiled._cache = _QuickCache(function)
@@ -45,8 +51,7 @@ def kernel(function: Function) -> Function:
 def step(function: Function) -> Function:
     """Compiles a function that only kernels call, into each of them."""
     _stamp(function)
-    bare = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    compiled: Any = numba.njit(_nrt=False, **bare, **_OPTIONS)(function)
+    compiled: Any = numba.njit(**_OPTIONS, **_INLINED)(function)
     return compiled
 
 

@@ -124,7 +124,7 @@ def evaluate(
     texts: Sequence[str], gold: np.ndarray, answers: Sequence[Labels | None]
 ) -> Evaluation:
     decisions, probabilities = label_arrays(answers)
-    scorable = ~np.isnan(gold + decisions).all(axis=0)
+    scorable = (~np.isnan(gold + decisions)).sum(axis=0) > 0
     wrong = np.where(gold != decisions, np.nan_to_num(np.abs(gold - probabilities)), 0)
     worst = np.argsort(-wrong.max(axis=1), kind="stable")[:WORST_ERRORS]
     return Evaluation(
@@ -141,7 +141,11 @@ def evaluate(
         },
         worst_errors=[
             Mistake(
-                int(row), texts[row], LABELS[c], bool(gold[row, c]), float(probabilities[row, c])
+                int(row),
+                texts[int(row)],
+                LABELS[c],
+                bool(gold[row, c]),
+                float(probabilities[row, c]),
             )
             for row, c in zip(worst, wrong[worst].argmax(axis=1), strict=True)
             if wrong[row, c]

@@ -182,7 +182,7 @@ def dot(left: np.ndarray, left_start: int, right: np.ndarray, right_start: int, 
 
 
 @step
-def add_scaled(target: np.ndarray, start: int, table: np.ndarray, row: int, scale: float) -> None:
+def add_scaled(target: np.ndarray, start: int, table: np.ndarray, row: Any, scale: Any) -> None:
     """Adds `scale` times a row of a 2-D table to `target`, from `start` on."""
     size = table.shape[1]
     for offset in range(0, size, WIDTH):
@@ -191,6 +191,6 @@ def add_scaled(target: np.ndarray, start: int, table: np.ndarray, row: int, scal
 
 
 @step
-def clear_row(table: np.ndarray, row: int) -> None:
+def clear_row(table: np.ndarray, row: Any) -> None:
     for offset in range(0, table.shape[1], WIDTH):
         store(table, row * table.shape[1] + offset, splat(0))

@@ -1,7 +1,7 @@
 """A cheap check that a post is not Italian, from common words and from its script."""
 
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 
@@ -19,7 +19,7 @@ _FIRST_NON_LATIN = 0x370
 
 @cache
 def _markers() -> KeyTable:
-    rows = files(__package__).joinpath("markers.tsv").read_text("utf-8").splitlines()
+    rows = Path(__file__).with_name("markers.tsv").read_text("utf-8").splitlines()
     words = {
         word: _ITALIAN if row.startswith("it\t") else _FOREIGN
         for row in reversed(rows)

@@ -152,7 +152,7 @@ def _tag(
     tags: np.ndarray,
 ) -> None:
     for token in words.fresh:
-        row = words.rows[token]
+        row = int(words.rows[token])
         looks[row, 0], looks[row, 1] = word_features(tokens, token, tagger, features)
         word_share(tagger, features, shares, row)
     for post in range(len(tokens.cut)):

@@ -63,7 +63,7 @@ class EncodedTexts:
             yield parts[place], self._inputs(parts[place])
 
     def _inputs(self, posts: np.ndarray) -> Inputs:
-        tokens = self._starts[posts, None] + np.arange(self.lengths[posts[0]])
+        tokens = self._starts[posts, None] + np.arange(int(self.lengths[posts[0]]))
         distinct, places = np.unique(self._words[tokens], return_inverse=True)
         return Inputs(
             places.reshape(tokens.shape).astype(np.int32),

@@ -56,7 +56,7 @@ def cbow(sentences: list[list[str]], min_count: int = 4, epochs: int = 6) -> Emb
         sentences, vector_size=SIZE, window=WINDOW, sg=0, min_count=min_count, epochs=epochs,
         alpha=0.05, sample=1e-4, workers=1, seed=0,
     )  # fmt: skip
-    return Embedding(list(model.wv.index_to_key), np.asarray(model.wv.vectors))
+    return Embedding(list(map(str, model.wv.index_to_key)), np.asarray(model.wv.vectors))
 
 
 def word_clusters(embedding: Embedding) -> dict[str, int]:
@@ -64,5 +64,5 @@ def word_clusters(embedding: Embedding) -> dict[str, int]:
     from sklearn.cluster import MiniBatchKMeans
 
     words = embedding.words[:CLUSTERED_WORDS]
-    means = MiniBatchKMeans(min(CLUSTERS, len(words)), batch_size=4096, n_init=1, random_state=0)
+    means = MiniBatchKMeans(min(CLUSTERS, len(words)), batch_size=4096, random_state=0)
     return dict(zip(words, means.fit_predict(embedding.rows(words)[0]).tolist(), strict=True))

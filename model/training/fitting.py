@@ -12,7 +12,7 @@ from .network import OUTPUT_SIZES, Network
 from .progress import steps
 
 LITERAL_WEIGHT, HINT_WEIGHT = 0.3, 6.0
-_SIGNATURE = Inputs(*(tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 2, 1, 1, 1)))
+_SIGNATURE = Inputs._make(tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 2, 1, 1, 1))
 _ROWS = tf.TensorSpec([None, None], tf.float32)
 
 

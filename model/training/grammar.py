@@ -87,7 +87,11 @@ def annotate(grammar: Grammar, sentences: list[Sentence]) -> list[tuple[str, str
     given = _given(sentences)
     words = WordRows().assign(given.tokens)
     coarse = grammar.tagger.coarse[Tagger(grammar.tagger).tag(given.tokens, words)]
-    edits = Lemmatizer(grammar.lemmas, empty_table(0)).lemmatize(given.tokens, words, coarse).edits
+    edits = (
+        Lemmatizer(grammar.lemmas, empty_table(0))
+        .lemmatize(given.tokens, words, coarse)
+        .edits.tolist()
+    )
     return [
         (COARSE_TAGS[coarse[token]], spell_lemma(grammar.lemmas, edits[token], form, word.typed))
         for token, form, word in zip(given.firsts, given.forms, given.words, strict=True)
@@ -175,7 +179,7 @@ def _learn(
         post = order[date]
         tagging.neighbour_features(tokens, post, rows, looks, tagger, context)
         for token in range(tokens.offsets[post], tokens.offsets[post + 1]):
-            at, word = token - tokens.offsets[post], tokens.hashes[token]
+            at, word = token - int(tokens.offsets[post]), tokens.hashes[token]
             tagging.word_features(tokens, token, tagger, own)
             tagging.history_features(word, looks[token, 0], tags, token, tagger, context, at)
             for features in (own, context[at]):

@@ -4,7 +4,6 @@ import csv
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from importlib.resources import files
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -83,7 +82,7 @@ def emoji(folder: Path) -> Lexicon:
 
 
 def emoticons() -> Lexicon:
-    rows = map(str.split, files(__package__).joinpath("emoticons.tsv").read_text().splitlines())
+    rows = map(str.split, _lines(Path(__file__).with_name("emoticons.tsv")))
     return lexicon_of((face, _SIGNS[polarity]) for polarity, *faces in rows for face in faces)
 
 

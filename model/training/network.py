@@ -66,7 +66,7 @@ class Network:
         if self.architecture.extended:
             parts.append(tf.one_hot(inputs.shapes, TOKEN_SHAPES))
         ends = tf.pad(tf.zeros_like(inputs.words)[:, 1:], [[0, 0], [0, 1]], constant_values=1)
-        parts.append(tf.cast(ends, tf.float32)[..., None])
+        parts.append(tf.expand_dims(tf.cast(ends, tf.float32), 2))
         return self._model(tf.concat(parts, axis=2), training=training)
 
     def tracks(self) -> list[LstmWeights]:
@@ -74,7 +74,7 @@ class Network:
         for layer in (self._lstm.forward_layer, self._lstm.backward_layer):
             kernel, recurrent, bias = layer.get_weights()
             shapes = kernel[size:-1] if self.architecture.extended else np.zeros((TOKEN_SHAPES, 1))
-            inputs = np.pad(kernel[:size], ((0, whole_lanes(size) - size), (0, 0)))
+            inputs = np.pad(kernel[:size], np.array([[0, whole_lanes(size) - size], [0, 0]]))
             biases = np.vstack([shapes + bias, kernel[-1]])
             tracks.append(LstmWeights(*map(_to_blocks, (inputs, recurrent, biases))))
         return tracks

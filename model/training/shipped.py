@@ -81,4 +81,4 @@ def word_encoder(data: DataFolder, tutor: Tutor) -> LearnedWords:
     embeddings = [data.tweet_vectors, data.general_vectors]
     features = student_features(words, embeddings, scored, possible_lemmas(data.grammar, words))
     features = np.hstack([features, tutor.describe(words)])
-    return LearnedWords([STAND_IN, *words], np.pad(features, ((1, 0), (0, 0))))
+    return LearnedWords([STAND_IN, *words], np.pad(features, np.array([[1, 0], [0, 0]])))

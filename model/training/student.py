@@ -54,7 +54,7 @@ def train_network(
     everything = held_out + examples
     if taught:
         architecture, schedule = STUDENT, TAUGHT
-        hints = np.pad(taught[1], ((len(everything), 0), (0, 0)), constant_values=np.nan)
+        hints = np.pad(taught[1], np.array([[len(everything), 0], [0, 0]]), constant_values=np.nan)
         everything += taught[0]
     network = Network(words, architecture, 0 if hints is None else hints.shape[1])
     if start is not None:

@@ -75,10 +75,10 @@ def linear_svms(features: Features, targets: np.ndarray, cost: float) -> dict[in
         known = ~np.isnan(targets[:, label])
         wanted = targets[known, label]
         if np.isin(wanted, (0, 1)).all():
-            svm = LinearSVC(C=cost, class_weight="balanced", dual=True, random_state=0)
+            svm = LinearSVC(C=cost, class_weight="balanced", random_state=0)
         else:
             loss = "squared_epsilon_insensitive"
-            svm = LinearSVR(C=cost, loss=loss, dual=True, tol=0.01, random_state=0)
+            svm = LinearSVR(C=cost, loss=loss, tol=0.01, random_state=0)
             certain = np.isin(wanted, (0, 1))
             wanted = logit(np.where(certain, wanted.clip(DOUBT, 1 - DOUBT), wanted)).clip(-6, 6)
         fitted[label] = svm.fit(matrix if known.all() else matrix[known], wanted)
@@ -128,9 +128,9 @@ def fold_quadratic(features: Features, svms: dict[int, Any], gamma: float) -> Qu
         by_column.indptr.astype(np.int64),
         by_column.indices.astype(np.int32),
         by_column.data.astype(np.float32),
-        np.pad(features.dense[support] * features.scale * gamma, ((0, padding), (0, 0))),
+        np.pad(features.dense[support] * features.scale * gamma, np.array([[0, padding], [0, 0]])),
         features.centre,
-        np.ascontiguousarray(np.pad(coefficients[:, support], ((0, 0), (0, padding)))),
+        np.ascontiguousarray(np.pad(coefficients[:, support], np.array([[0, 0], [0, padding]]))),
         bias,
     )
 

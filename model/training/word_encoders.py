@@ -27,8 +27,8 @@ class FixedWords:
         self.vocabulary, self.subword_rows = tables.vocabulary, len(tables.subwords.scales)
         self.size = size or tables.words.values.shape[1]
         self.variables: list[Any] = []
-        self._words = tf.Variable(restore(tables.words)[:, : self.size], trainable=False)
-        self._subwords = tf.Variable(restore(tables.subwords)[:, : self.size], trainable=False)
+        self._words = _fixed(restore(tables.words)[:, : self.size])
+        self._subwords = _fixed(restore(tables.subwords)[:, : self.size])
 
     def __call__(self, inputs: Inputs, training: bool = False) -> Any:
         unknown = tf.cast(inputs.entries == UNKNOWN, tf.float32)[:, None]
@@ -49,8 +49,8 @@ class LearnedWords:
         """`words` go from the commonest to the rarest, each with a row of `features`."""
         self._forms = words
         self.vocabulary = key_table(form_keys(words), np.arange(1, len(words) + 1))
-        padded = np.pad(features, ((1, 0), (0, 0))).astype(np.float32)
-        self._features = tf.Variable(padded, trainable=False)
+        padded = np.pad(features, np.array([[1, 0], [0, 0]])).astype(np.float32)
+        self._features = _fixed(padded)
         self._project = keras.Sequential(
             [
                 keras.Input((features.shape[1],)),
@@ -86,6 +86,11 @@ class LearnedWords:
 
 
 WordEncoder = FixedWords | LearnedWords
+
+
+def _fixed(table: Any) -> Any:
+    """A constant would be copied into every traced graph."""
+    return tf.Variable(table, trainable=False)
 
 
 def _spelled(table: Any, subwords: Any, owners: Any) -> Any:
