@@ -95,6 +95,7 @@ def main() -> None:
             f" CPU-second {speed.peak_megabytes:>5.0f} MB"
         )
     run, alone, default = speeds["run"], speeds["classify --jobs 1"], speeds["classify"]
+    print(f"classify / --jobs 1, by the clock: {default.per_second / alone.per_second:.2f}x")
     print(f"run / classify --jobs 1, by CPU time: {run.per_cpu_second / alone.per_cpu_second:.0%}")
     print(f"run / classify, by the clock: {run.per_second / default.per_second:.0%}")
 

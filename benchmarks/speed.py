@@ -151,19 +151,10 @@ def files(bench: Bench) -> None:
         count / one.cpu,
         "JSON Lines",
     )
-    path = bench.file(bench.everything, 10**6)
-    one, default = bench.classify(path, "--jobs", "1", repeats=1), bench.classify(path, repeats=1)
-    show(
-        "classify, a million posts, a second of the clock",
-        1e6 / default.wall,
-        1e6 / one.wall,
-        "one core",
-    )
-    print(f"memory: {one.megabytes:.0f} MB on one core, {default.megabytes:.0f} MB on all")
-    whole = bench.run(*UMORE, "run", path, "-o", "run.jsonl", "--port", "0", repeats=1)
-    show("run, with lexicon, metrics and page", 1e6 / whole.cpu, 1e6 / one.cpu, "classify --jobs 1")
-    show("the same, a second of the clock", 1e6 / whole.wall, 1e6 / default.wall, "classify")
-    print(f"memory of run: {whole.megabytes:.0f} MB")
+
+
+def a_million(bench: Bench) -> None:
+    subprocess.run([sys.executable, HERE / "run_speed.py", bench.data], check=True)
 
 
 def unusual_text(bench: Bench) -> None:
@@ -210,7 +201,9 @@ def kafka(bench: Bench) -> None:
         )
 
 
-SECTIONS = {each.__name__: each for each in (in_memory, files, unusual_text, start_up, kafka)}
+SECTIONS = {
+    each.__name__: each for each in (in_memory, files, a_million, unusual_text, start_up, kafka)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

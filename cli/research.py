@@ -23,7 +23,7 @@ data_folder = click.argument("data", type=click.Path(exists=True, file_okay=Fals
 
 
 class RebuildSettings(TeacherSettings, frozen=True):
-    taught_posts: Annotated[int, setting("How many posts the teacher labels.", ge=1000)] = 100_000
+    taught_posts: Annotated[int, setting("How many posts the teacher labels.", ge=1000)] = 120_000
 
 
 class ReproduceSettings(Struct, frozen=True):
