@@ -18,17 +18,6 @@ from umore.stream.files.labelled import read_labelled
 Labelled = tuple[list[str], np.ndarray]
 
 
-def recent_tweets(data: Path) -> Labelled:
-    """Model-labelled lines of the unlabelled corpus, from those kept out of all training."""
-    rows = datasets.table(Path(__file__).with_name("recent_tweets.tsv"), "\t")
-    lines = {
-        name: list(datasets.lines(data / f"unlabelled/{name}.txt.gz"))
-        for name in {row["collection"] for row in rows}
-    }
-    labels = [[float(row[name]) for name in datasets.TARGETS[:4]] for row in rows]
-    return [lines[row["collection"]][int(row["line"]) - 1] for row in rows], np.array(labels)
-
-
 def hotel_reviews(data: Path) -> Labelled:
     """A sentence is positive if it is so about any aspect of the hotel."""
     rows = datasets.table(data / "extra-labelled/absita_2018_training.csv", ";")
@@ -43,10 +32,11 @@ def hotel_reviews(data: Path) -> Labelled:
 def sets(data: Path) -> dict[str, Labelled]:
     posts, gold = read_labelled(data / "sentipolc16/test_set_sentipolc16_gold2000.csv")
     comments = datasets.multiemotions(data).about(datasets.REPORT_TOPICS)
+    recent = datasets.recent_tweets(data).about(datasets.REPORT_TOPICS)
     comments.targets[:, 0] = np.nan  # Known only where it is 1.
     return {
         "SENTIPOLC test set": ([post.text for post in posts], gold),
-        "Tweets of 2020-2025": recent_tweets(data),
+        "Sanremo 2025": (recent.texts, recent.targets[:, :4]),
         "Video comments": (comments.texts, comments.targets[:, :4]),
         "Hotel reviews": hotel_reviews(data),
     }

@@ -16,8 +16,11 @@ from ..errors import UmoreError
 TARGETS = ("subj", "opos", "oneg", "iro", "lpos", "lneg")
 UNKNOWN = float("nan")
 # Whole topics that neither the teacher nor the shipped model is trained on.
-DEV_TOPICS = ("grillo", "general-2013-01", "comments-dev", "migration-dev")
-REPORT_TOPICS = ("comments-report",)
+DEV_TOPICS = (
+    *("grillo", "general-2013-01", "comments-dev", "migration-dev"),
+    *("cities2020", "elections2022_replies", "press"),
+)
+REPORT_TOPICS = ("comments-report", "sanremo2025")
 INVENTED_LABELS = {
     "objective": (0, 0, 0, 0, 0, 0),
     "neutral": (1, 0, 0, 0, 0, 0),
@@ -114,6 +117,23 @@ def multiemotions(data: Path) -> Examples:
     return Examples.of(example(row) for row in rows if row["UNRELATED"] == "0")
 
 
+def recent_tweets(data: Path) -> Examples:
+    """Model-labelled lines of the unlabelled corpus, from those kept out of all training."""
+    rows = table(Path(__file__).with_name("recent_tweets.tsv"), "\t")
+    texts = {
+        name: list(lines(required(data / f"unlabelled/{name}.txt.gz")))
+        for name in {row["collection"] for row in rows}
+    }
+
+    def example(row: dict[str, str]) -> tuple[str, list[float], str]:
+        name = row["collection"]
+        topic = "press" if name in ("newspapers2021", "parties2022") else name
+        targets = [float(row.get(target, UNKNOWN)) for target in TARGETS]
+        return texts[name][int(row["line"]) - 1], targets, topic
+
+    return Examples.of(map(example, rows))
+
+
 def invented() -> Examples:
     """Model-labelled posts written for this project: negation, emoji, sarcasm, everyday topics."""
     rows = table(Path(__file__).with_name("invented.tsv"), "\t", quoted=False)
@@ -121,7 +141,7 @@ def invented() -> Examples:
 
 
 def labelled(data: Path) -> Examples:
-    return sentipolc(data) + ironita(data) + multiemotions(data)
+    return sentipolc(data) + ironita(data) + multiemotions(data) + recent_tweets(data)
 
 
 def lines(path: Path) -> Iterator[str]:
