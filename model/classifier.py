@@ -40,7 +40,8 @@ class Classifier:
         self.model, self.name, self.language = model, name, model.language
         self.lexicon_version = model.lexicon.version
         self._pmi = scoring_table(model.lexicon)
-        self._idle: list[tuple[Analyser, Scorer]] = []
+        # Apart by `explain`, so that a page explaining a few posts does not fill a second cache.
+        self._idle: dict[bool, list[tuple[Analyser, Scorer]]] = {False: [], True: []}
         choices = model.decision.choices.astype(bool)
         answers = {
             "polarity": np.array(POLARITIES, object)[choices[:, 1] + 2 * choices[:, 2]],
@@ -89,7 +90,7 @@ class Classifier:
     ) -> Classified:
         """`predict`, for texts whose language or topic may be declared, with counts of words."""
         try:
-            analyser, scorer = self._idle.pop()
+            analyser, scorer = self._idle[explain].pop()
         except IndexError:
             analyser, scorer = Analyser(self.model.extractor), scorer_for(self.model.head)
         predictions: list[Prediction] = []
@@ -113,7 +114,7 @@ class Classifier:
             words += np.count_nonzero(counted)
             unknown += np.count_nonzero(counted & analysis.unknown)
         # Not reached after an exception, which may have left words half remembered.
-        self._idle.append((analyser, scorer))
+        self._idle[explain].append((analyser, scorer))
         return Classified(predictions, int(words), int(unknown))
 
     def _label(self, analysis: Analysis, scorer: Scorer, explain: bool) -> list[Prediction]:
