@@ -66,6 +66,8 @@ def evaluate(
     else:
         answers = classifier.predict([post.text for post in posts], check_language=False)
     scored = evaluation.evaluate([post.text for post in posts], gold, answers)
+    if scored.unanswered == scored.rows:
+        raise UmoreError(f"Every text in {file} is empty. Name the right column with --text-field.")
     if not scored.tasks:
         raise UmoreError(
             f"The model knows {' and '.join(classifier.model.tasks)}, and {file} has no such"

@@ -72,3 +72,10 @@ def test_the_shipped_model_passes_the_papers_best_runs(umore, data):
     assert scores["subjectivity"] >= 0.713
     assert scores["polarity"] >= 0.650
     assert scores["irony"] >= 0.499
+
+
+def test_a_file_whose_texts_are_all_empty_says_so(umore, tmp_path):
+    (tmp_path / "blank.csv").write_text("id,text,irony\n1,,0\n2,,1\n")
+    failed = umore("evaluate", "blank.csv")
+    assert failed.returncode == 1
+    assert "Every text in blank.csv is empty" in failed.stderr
