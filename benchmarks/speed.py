@@ -4,9 +4,9 @@ python benchmarks/speed.py DATA [SECTION...]
 """
 
 import argparse
-import json
 import os
 import random
+import resource
 import statistics
 import subprocess
 import sys
@@ -37,7 +37,6 @@ REPEATS = 3
 class Spent(NamedTuple):
     wall: float
     cpu: float
-    megabytes: float
 
 
 class Bench:
@@ -73,10 +72,15 @@ class Bench:
         """The medians of a whole process, start-up included."""
         runs = []
         for _ in range(repeats):
-            # A child's peak memory starts from its parent's, so a small process launches it.
-            launcher = (sys.executable, "-c", _LAUNCH, *map(str, command))
-            output = subprocess.check_output(launcher, cwd=self.folder, env=os.environ | env)
-            runs.append(json.loads(output))
+            started, used = perf_counter(), _children_cpu()
+            subprocess.run(
+                list(map(str, command)),
+                cwd=self.folder,
+                env=os.environ | env,
+                check=True,
+                capture_output=True,
+            )
+            runs.append((perf_counter() - started, _children_cpu() - used))
         return Spent(*map(statistics.median, zip(*runs, strict=True)))
 
     def classify(
@@ -88,13 +92,9 @@ class Bench:
         return self.run(sys.executable, HERE / "peers.py", CACHE, path, "ft.jsonl", repeats=repeats)
 
 
-_LAUNCH = """
-import resource, subprocess, sys, time
-started = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print([time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024])
-"""
+def _children_cpu() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
 
 
 def rate(predict: Callable[[list[str]], Any], texts: list[str]) -> float:

@@ -1,9 +1,9 @@
 """The published snapshots, and which of them is to be served."""
 
-import os
 from pathlib import Path
 from typing import Protocol
 
+from ..model.drafts import replacing
 from ..model.errors import UmoreError
 from ..model.pmi import BASE_VERSION, PmiLexicon
 from .snapshots import VERSION, UnusableSnapshot, decode, encode, serial, versioned
@@ -39,14 +39,10 @@ class FolderBlobs:
         return (self._folder / name).read_bytes()
 
     def write(self, name: str, data: bytes) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
         # One draft for all snapshots, so that crashes leave no pile of them.
         draft = self._folder / f".{name if name == _HELD else 'snapshot'}.draft"
-        with draft.open("wb") as file:
+        with replacing(self._folder / name, draft) as file:
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._folder / name)
 
     def remove(self, name: str) -> None:
         (self._folder / name).unlink(missing_ok=True)

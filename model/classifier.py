@@ -15,7 +15,7 @@ from .decision import probabilities
 from .explanation import explanations
 from .heads import Scorer, scorer_for
 from .pmi import PmiLexicon, scoring_table
-from .predictions import LABELS, POLARITIES, TASKS, Prediction, Scores
+from .predictions import LABELS, POLARITIES, Prediction, Scores
 from .tandem import Tandem
 from .text.language import other_language
 from .text.scanner import MENTION, URL, WORD
@@ -53,7 +53,6 @@ class Classifier:
             [row if task in model.tasks else [None] * len(row) for task, row in answers.items()],
             object,
         )
-        self._scored = [column for task in model.tasks for column in TASKS[task]]
 
     @classmethod
     def load(cls, path: str | PathLike[str] | None = None) -> "Classifier":
@@ -120,7 +119,8 @@ class Classifier:
     def _label(self, analysis: Analysis, scorer: Scorer, explain: bool) -> list[Prediction]:
         log_odds = self.model.decision.log_odds(scorer.margins(analysis))
         rounded = probabilities(log_odds).round(SCORE_DECIMALS).T.tolist()
-        scores = [rounded[c] if c in self._scored else repeat(None) for c in range(len(LABELS))]
+        trained = self.model.labels
+        scores = [rounded[c] if c in trained else repeat(None) for c in range(len(LABELS))]
         fields: list[Iterable[Any]] = [
             repeat("labelled"),
             repeat(None),

@@ -9,7 +9,7 @@ from .errors import UmoreError
 from .features.families import BILSTM, CHARACTER_NGRAMS, FAMILIES
 from .features.sparse import FAMILY_BITS, WHOLE_POST
 from .heads import LinearScorer, Scorer
-from .predictions import LABELS, TASKS, Driver, Explanation
+from .predictions import LABELS, Driver, Explanation
 from .tandem import Tandem
 from .text.names import STAND_IN
 from .text.tokenizer import token_forms
@@ -33,7 +33,7 @@ def explanations(model: Tandem, scorer: Scorer, analysis: Analysis) -> list[dict
     decision, forms = model.decision, token_forms(analysis.tokens)
     by_token, by_family = by_token * decision.slopes, by_family * decision.slopes
     baselines = decision.log_odds(scorer.svm.bias).round(4).tolist()
-    labels = [column for task in model.tasks for column in TASKS[task]]
+    labels = model.labels
     family_orders = np.argsort(-np.abs(by_family), axis=1).transpose(0, 2, 1).tolist()
     family_weights = by_family.round(4).transpose(0, 2, 1).tolist()
     token_weights = by_token.T.tolist()

@@ -9,6 +9,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 import numpy as np
 import safetensors.numpy
 
+from .drafts import replacing
 from .errors import UmoreError
 from .hashing import KeyTable, key_table
 from .lanes import aligned
@@ -28,12 +29,9 @@ def save(model: Tandem, folder: Path) -> str:
     weights = safetensors.numpy.save(arrays)
     checksum = _checksum(settings, weights)
     manifest = {"format": FORMAT, "sha256": checksum, "settings": settings}
-    folder.mkdir(parents=True, exist_ok=True)
-    contents = {WEIGHTS: weights, MANIFEST: json.dumps(manifest, indent=2).encode() + b"\n"}
-    for name, content in contents.items():
-        (folder / f"{name}.partial").write_bytes(content)
-    for name in contents:
-        (folder / f"{name}.partial").replace(folder / name)
+    with replacing(folder / MANIFEST) as described, replacing(folder / WEIGHTS) as stored:
+        described.write(json.dumps(manifest, indent=2).encode() + b"\n")
+        stored.write(weights)
     return _name(model, checksum)
 
 

@@ -42,7 +42,7 @@ NOTHING = 255
 
 # A lemma's polarities take two bits for each lexicon; the last place is the emoticon list's.
 ABSENT, POSITIVE, NEGATIVE, NEUTRAL = range(4)
-MAX_LEXICONS = EMOTICON_LEXICON = 3
+EMOTICON_LEXICON = 3
 
 
 def family_mask(names: Iterable[str]) -> int:

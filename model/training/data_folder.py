@@ -56,6 +56,5 @@ class DataFolder:
             log.info("Training word vectors on %s text", name)
             sentences = tokenized(texts())
             random.Random(0).shuffle(sentences)
-            self.work.mkdir(parents=True, exist_ok=True)
             cbow(sentences).save(path)
         return Embedding.load(path)

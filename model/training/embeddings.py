@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..drafts import replacing
 from ..text.tokenizer import post_forms, tokenize
 
 SIZE, WINDOW = 128, 5
@@ -28,9 +29,8 @@ class Embedding(NamedTuple):
         return np.where(found[:, None] >= 0, unit[found], 0).astype(np.float32), found < 0
 
     def save(self, path: Path) -> None:
-        partial = path.with_suffix(".partial.npz")
-        np.savez(partial, words="\n".join(self.words), vectors=self.vectors)
-        partial.replace(path)
+        with replacing(path) as file:
+            np.savez(file, words="\n".join(self.words), vectors=self.vectors)
 
     @classmethod
     def load(cls, path: Path) -> "Embedding":

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import torch  # pyright: ignore[reportMissingImports]
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from transformers import AutoModel, AutoTokenizer  # pyright: ignore[reportMissingImports]
 
+from ..drafts import replacing
 from .datasets import TARGETS, Examples
 
 log = logging.getLogger(__name__)
@@ -139,10 +140,10 @@ def fine_tune(name: str, examples: Examples, work: Path) -> Teacher:
             log.info("teacher step %d of %d, loss %.3f", step, len(batches), np.mean(losses[-25:]))
         if step % CHECKPOINT_STEPS == 0:
             state = {"weights": teacher.tuned_weights(), "optimizer": optimizer.state_dict()}
-            torch.save(state | {"step": step}, work / "partial")
-            (work / "partial").replace(checkpoint)
-    save_file(teacher.tuned_weights(), work / "partial")
-    (work / "partial").replace(finished)
+            with replacing(checkpoint) as file:
+                torch.save(state | {"step": step}, file)
+    with replacing(finished) as file:
+        file.write(save(teacher.tuned_weights()))
     checkpoint.unlink(missing_ok=True)
     return teacher
 

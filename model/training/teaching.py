@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..decision import probabilities
+from ..drafts import replacing
 from .datasets import Examples
 from .progress import steps
 
@@ -35,7 +36,6 @@ class Tutor:
         self._name, self._examples = name, examples
         key = _digest([name, *examples.texts, examples.targets.tobytes().hex()])
         self._folder = work / f"teacher-{key}"
-        self._folder.mkdir(parents=True, exist_ok=True)
 
     def label(self, texts: Sequence[str]) -> tuple[Examples, np.ndarray]:
         """The texts with the teacher's probabilities, and the gist of its embeddings."""
@@ -65,8 +65,9 @@ class Tutor:
             part = texts[start : start + SHARD]
             path = self._folder / f"{_digest(part)}.npz"
             if not path.exists():
-                np.savez(self._folder / "partial.npz", *_read(self._teacher, part))
-                (self._folder / "partial.npz").replace(path)
+                lessons = _read(self._teacher, part)
+                with replacing(path) as file:
+                    np.savez(file, *lessons)
             with np.load(path) as stored:
                 shards.append(list(stored.values()))
         return Lessons(*map(np.concatenate, zip(*shards, strict=True)))

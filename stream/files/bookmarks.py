@@ -2,12 +2,12 @@
 
 import hashlib
 import logging
-import os
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
+from ...model.drafts import replacing
 from ...model.errors import UmoreError
 
 VERSION = 1
@@ -44,13 +44,8 @@ class Bookmark(Generic[State]):
         return state
 
     def save(self, state: State) -> None:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        draft = self.path.with_name(self.path.name + ".new")
-        with draft.open("wb") as file:
+        with replacing(self.path) as file:
             file.write(msgspec.json.encode({"version": VERSION, "job": self._job, "state": state}))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self.path)
 
     def clear(self) -> None:
         self.path.unlink(missing_ok=True)
