@@ -1,4 +1,5 @@
 import json
+import signal
 from contextlib import closing
 
 import pytest
@@ -83,9 +84,13 @@ def test_a_restart_of_the_brokers_process_loses_nothing(disk_broker, tmp_path):
     ensure_topics(disk_broker.settings)
     with closing(Processes(disk_broker, tmp_path)) as processes:
         worker = processes.umore("worker").ready()
+        # This stand-in refuses, as out of sequence, a producer that wrote before its restart.
+        # The mock's restart test covers a worker that has.
+        worker.popen.send_signal(signal.SIGSTOP)
         feed(disk_broker, sent[:300])
         disk_broker.stop()
         disk_broker.start()
+        worker.popen.send_signal(signal.SIGCONT)
         feed(disk_broker, sent[300:])
         with closing(Verifier(disk_broker)) as verifier:
             verifier.expect(sent)
